@@ -1,0 +1,64 @@
+// What the command and the tests need beyond the public API. Errors go into the handle.
+#ifndef SJ_API_INTERNAL_H
+#define SJ_API_INTERNAL_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "stenjit.h"
+
+typedef struct {
+    const char *backend;  // never "auto"
+    const char *real;     // "f32" or "f64"
+    const char *schedule; // text that the option "schedule" accepts
+    int threads;
+    int compiled; // binaries built so far
+    double compile_seconds;
+    double step_seconds; // in sj_run so far, without compiling and init
+    bool has_step;
+    bool has_run_line;
+    bool promises_bits;    // false if the state can depend on the order of a sum over the grid
+    double cells_per_step; // the points of the largest field that a step writes
+    double bytes_per_step; // each field read or written by a step, counted once each way
+} ProgramFacts;
+
+// Strings in `facts` are valid until the next call on the program.
+sj_status program_facts(sj_program *program, ProgramFacts *facts);
+
+// As sj_set or sj_set_table, from a constant expression such as "1e-3", "2*pi" or "[1, 2]".
+sj_status program_set_text(sj_program *program, const char *name, const char *text);
+
+// Makes `init` skip its assignments to a field or named component, as writing it would.
+sj_status program_mark_loaded(sj_program *program, const char *name);
+
+// Compiles init, step, the stop tests, the outputs that are numbers, and those grid-valued outputs
+// that are among `saved`. With `allocate`, also claims their memory or refuses.
+sj_status program_prepare_run(sj_program *program, const char *const *saved, int saved_count,
+                              bool allocate);
+
+// Compiles everything that the spec has, and allocates nothing.
+sj_status program_compile_all(sj_program *program);
+
+// The steps that the `run` line asks for, or INT64_MAX if it has only `to` or `until`. Runs init.
+sj_status program_step_limit(sj_program *program, int64_t *steps);
+
+// The plan as text: kernels, bytes and flops a point, memory. Compiles and allocates nothing.
+// NULL on an error; valid until the next call on the program.
+const char *program_describe(sj_program *program);
+
+// Consecutive elements of a whole array, counted in C order or in Fortran order.
+typedef struct {
+    void *data;
+    sj_type type;
+    int64_t first, count;
+    bool fortran_order;
+} ElementRange;
+
+// As sj_read and sj_write, a part at a time. An output is computed when `first` is 0.
+sj_status program_read_range(sj_program *program, const char *name, const ElementRange *range);
+sj_status program_write_range(sj_program *program, const char *name, const ElementRange *range);
+
+// Lines for --help that name each schedule key and its values.
+const char *program_schedule_help(void);
+
+#endif

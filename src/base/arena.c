@@ -1,0 +1,109 @@
+#include "base/arena.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { CHUNK_BYTES = 64 << 10, LIMIT_MIB = 2048 };
+
+struct ArenaChunk {
+    ArenaChunk *next;
+    size_t used, capacity;
+    _Alignas(max_align_t) char bytes[];
+};
+
+bool arena_try(Arena *arena, Error *error, void (*work)(void *context), void *context) {
+    jmp_buf escape;
+    jmp_buf *outer_escape = arena->escape;
+    Error *outer_error = arena->error;
+    volatile bool succeeded = false;
+    arena->escape = &escape;
+    arena->error = error;
+    if (setjmp(escape) == 0) {
+        work(context);
+        succeeded = true;
+    }
+    arena->escape = outer_escape;
+    arena->error = outer_error;
+    return succeeded;
+}
+
+void arena_fail(Arena *arena, const char *format, ...) {
+    char message[ERROR_CAPACITY];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    error_set(arena->error, "%s", message);
+    longjmp(*arena->escape, 1);
+}
+
+static ArenaChunk *add_chunk(Arena *arena, size_t capacity) {
+    if (capacity > ((size_t)LIMIT_MIB << 20) - arena->total_bytes)
+        arena_fail(arena, "the spec is too large: compiling it takes over %d MiB", LIMIT_MIB);
+    ArenaChunk *chunk = calloc(1, sizeof(ArenaChunk) + capacity);
+    if (!chunk)
+        arena_fail(arena, "out of memory");
+    chunk->capacity = capacity;
+    arena->total_bytes += capacity;
+
+    // A chunk made for one large request goes second, so that the current one keeps filling.
+    bool is_single = capacity != CHUNK_BYTES && arena->chunks;
+    ArenaChunk **link = is_single ? &arena->chunks->next : &arena->chunks;
+    chunk->next = *link;
+    *link = chunk;
+    return chunk;
+}
+
+void *arena_allocate(Arena *arena, size_t bytes) {
+    size_t alignment = _Alignof(max_align_t);
+    bytes = (bytes + alignment - 1) / alignment * alignment;
+    ArenaChunk *chunk = arena->chunks;
+    if (!chunk || bytes > chunk->capacity - chunk->used)
+        chunk = add_chunk(arena, bytes > CHUNK_BYTES / 4 ? bytes : CHUNK_BYTES);
+    void *memory = chunk->bytes + chunk->used;
+    chunk->used += bytes;
+    return memory;
+}
+
+void *arena_copy(Arena *arena, const void *data, size_t bytes) {
+    void *copy = arena_allocate(arena, bytes);
+    return bytes ? memcpy(copy, data, bytes) : copy;
+}
+
+char *arena_string(Arena *arena, const char *text, size_t length) {
+    return memcpy(arena_allocate(arena, length + 1), text, length);
+}
+
+char *arena_format(Arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    size_t bytes = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    va_end(arguments);
+    char *text = arena_allocate(arena, bytes);
+    va_start(arguments, format);
+    vsnprintf(text, bytes, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+void *arena_grow(Arena *arena, void *items, int count, int *capacity, size_t item_bytes) {
+    if (count < *capacity)
+        return items;
+    int larger = count ? 2 * count : 4;
+    void *moved = arena_allocate(arena, item_bytes * (size_t)larger);
+    if (count)
+        memcpy(moved, items, item_bytes * (size_t)count);
+    *capacity = larger;
+    return moved;
+}
+
+void arena_destroy(Arena *arena) {
+    while (arena->chunks) {
+        ArenaChunk *next = arena->chunks->next;
+        free(arena->chunks);
+        arena->chunks = next;
+    }
+    arena->total_bytes = 0;
+}

@@ -1,0 +1,111 @@
+#include "base/target.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <unistd.h>
+
+#include "base/hash.h"
+
+#if defined(__x86_64__)
+#include <cpuid.h>
+#endif
+
+static const char *const NO_FLAGS[] = {NULL};
+
+#if defined(__x86_64__)
+
+static const char *const AVX512_FLAGS[] = {"-mavx512f",  "-mavx512dq", "-mavx512bw",
+                                           "-mavx512vl", "-mfma",      NULL};
+static const char *const AVX2_FLAGS[] = {"-mavx2", "-mfma", NULL};
+
+// Best first.
+static const Target TARGETS[] = {
+    {"avx512", AVX512_FLAGS, 64, 32, .has_fma = true, .has_streaming_stores = true},
+    {"avx2", AVX2_FLAGS, 32, 16, .has_fma = true, .has_streaming_stores = true},
+    {"sse2", NO_FLAGS, 16, 16, .has_fma = false, .has_streaming_stores = true},
+};
+
+static bool runs_here(const Target *target) {
+    if (target->flags == AVX512_FLAGS)
+        return __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+               __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
+    if (target->flags == AVX2_FLAGS)
+        return __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    return true;
+}
+
+// Leaves out the registers that differ from core to core.
+static uint64_t hash_features(void) {
+    unsigned unused;
+    unsigned words[6] = {0};
+    __get_cpuid(1, &unused, &unused, &words[0], &words[1]);
+    __get_cpuid_count(7, 0, &unused, &words[2], &words[3], &unused);
+    __get_cpuid(0x80000001, &unused, &unused, &words[4], &words[5]);
+    return hash_bytes(0, words, sizeof words);
+}
+
+#else
+
+static const Target TARGETS[] = {
+#if defined(__aarch64__)
+    {"neon", NO_FLAGS, 16, 32, .has_fma = true},
+#elif defined(__FP_FAST_FMA)
+    {"generic", NO_FLAGS, 16, 16, .has_fma = true},
+#else
+    {"generic", NO_FLAGS, 16, 16, .has_fma = false},
+#endif
+};
+
+static bool runs_here(const Target *target) {
+    (void)target;
+    return true;
+}
+
+static uint64_t hash_features(void) {
+    return hash_mix(getauxval(AT_HWCAP), getauxval(AT_HWCAP2));
+}
+
+#endif
+
+enum { TARGET_COUNT = sizeof TARGETS / sizeof *TARGETS };
+
+// Linux lists the level 1 data cache as index 0, and levels 2 and 3 as 2 and 3.
+static int64_t cache_bytes(int index, int64_t typical) {
+    char text[80];
+    snprintf(text, sizeof text, "/sys/devices/system/cpu/cpu0/cache/index%d/size", index);
+    FILE *file = fopen(text, "re");
+    if (!file)
+        return typical;
+    int64_t kibibytes = fgets(text, sizeof text, file) ? strtoll(text, NULL, 10) : 0;
+    fclose(file);
+    return kibibytes > 0 ? kibibytes << 10 : typical;
+}
+
+static bool refuse_arch(const char *arch, Error *error) {
+    char known[64] = "";
+    for (int i = 0; i < TARGET_COUNT; i++) {
+        size_t used = strlen(known);
+        snprintf(known + used, sizeof known - used, "%s%s", i ? ", " : "", TARGETS[i].arch);
+    }
+    return error_set(error, "unknown CPU architecture '%s'; this build knows %s", arch, known);
+}
+
+bool target_describe(Target *target, const char *arch, Error *error) {
+    if (!arch)
+        arch = getenv("STENJIT_ARCH");
+    bool is_named = arch && *arch;
+    for (int i = 0; i < TARGET_COUNT; i++) {
+        if (is_named ? strcmp(arch, TARGETS[i].arch) != 0 : !runs_here(&TARGETS[i]))
+            continue;
+        *target = TARGETS[i];
+        target->runs_here = runs_here(target);
+        target->features = hash_features();
+        target->level1_bytes = cache_bytes(0, 32 << 10);
+        target->level2_bytes = cache_bytes(2, 1 << 20);
+        target->last_level_bytes = cache_bytes(3, 16 << 20);
+        return true;
+    }
+    return refuse_arch(is_named ? arch : "", error);
+}

@@ -1,0 +1,47 @@
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+static void reserve(Text *text, size_t more) {
+    if (text->length + more < text->capacity)
+        return;
+    size_t capacity = 2 * (text->length + more) + 16;
+    char *data = arena_allocate(text->arena, capacity);
+    if (text->length)
+        memcpy(data, text->data, text->length);
+    text->data = data;
+    text->capacity = capacity;
+}
+
+void text_append_bytes(Text *text, const char *bytes, size_t count) {
+    reserve(text, count);
+    memcpy(text->data + text->length, bytes, count);
+    text->length += count;
+    text->data[text->length] = '\0';
+}
+
+void text_append(Text *text, const char *string) {
+    text_append_bytes(text, string, strlen(string));
+}
+
+void text_format(Text *text, const char *format, ...) {
+    reserve(text, 0);
+    for (;;) {
+        size_t room = text->capacity - text->length;
+        va_list arguments;
+        va_start(arguments, format);
+        size_t count = (size_t)vsnprintf(text->data + text->length, room, format, arguments);
+        va_end(arguments);
+        if (count < room) {
+            text->length += count;
+            return;
+        }
+        reserve(text, count);
+    }
+}
+
+const char *text_string(const Text *text) {
+    return text->data ? text->data : "";
+}
