@@ -1,0 +1,79 @@
+# The command, the libraries and the examples.
+
+objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$1)
+
+SOURCES := $(sort $(wildcard src/*/*.c))
+COMMAND_SOURCES := $(filter src/cli/% src/io/%,$(SOURCES))
+EXAMPLE_SOURCES := $(sort $(wildcard examples/*.c))
+TEMPLATES := $(sort $(wildcard templates/*.*))
+
+COMMAND_OBJECTS := $(call objects_of,$(COMMAND_SOURCES))
+LIBRARY_OBJECTS := $(call objects_of,$(filter-out $(COMMAND_SOURCES),$(SOURCES))) \
+    $(BUILD)/generated/templates.o
+TCC_OBJECT := $(call objects_of,src/jit/tcc.c)
+SHARED_TCC_OBJECT := $(TCC_OBJECT:.o=.shared.o)
+SHARED_OBJECTS := $(patsubst $(TCC_OBJECT),$(SHARED_TCC_OBJECT),$(LIBRARY_OBJECTS))
+EXAMPLES := $(patsubst %.c,$(BUILD)/%,$(EXAMPLE_SOURCES))
+
+# Begins a recipe line: makes the target's folder, and names the step, or with V=1 shows it whole.
+step = $(if $(filter 1,$(V)),,@printf '%-8s %s\n' $1 $@;) mkdir -p $(@D) &&
+
+.PHONY: all demo clean FORCE
+all: $(BUILD)/stenjit $(BUILD)/libstenjit.a $(BUILD)/libstenjit.so $(EXAMPLES)
+
+demo: $(BUILD)/stenjit
+	$(BUILD)/stenjit run stencils/heat2d.stencil
+
+clean:
+	rm -rf $(BUILD)
+
+# $(BUILD)/settings/NAME holds $(SETTINGS_NAME), and is rewritten only when that changes. So a
+# target that depends on it is rebuilt after a change of flags, of libraries or of a list of files.
+SETTINGS_compile = $(COMPILE) $(API_FLAGS) $(TEST_FLAGS)
+SETTINGS_tcc = $(TCC_FLAGS) / $(SHARED_TCC_FLAGS)
+SETTINGS_link = $(LINK) $(LIBTCC) $(LIBTCC_ARCHIVE) $(SYSTEM_LIBRARIES) $(SOURCES)
+SETTINGS_templates = $(TEMPLATES)
+
+$(addprefix $(BUILD)/settings/,compile tcc link templates tests): FORCE
+	@mkdir -p $(@D); settings=$(call quote,$(SETTINGS_$(@F))); \
+	[ -f $@ ] && [ "$$(cat $@)" = "$$settings" ] || printf '%s\n' "$$settings" >$@
+
+compile_object = $(call step,compile) $(COMPILE) $(FILE_FLAGS) -MMD -MP -c $< -o $@
+
+$(BUILD)/objects/%.o: %.c $(BUILD)/settings/compile
+	$(compile_object)
+
+$(SHARED_TCC_OBJECT): src/jit/tcc.c $(BUILD)/settings/compile
+	$(compile_object)
+
+$(BUILD)/objects/src/api/%.o: FILE_FLAGS = $(API_FLAGS)
+$(TCC_OBJECT): FILE_FLAGS = $(TCC_FLAGS)
+$(SHARED_TCC_OBJECT): FILE_FLAGS = $(SHARED_TCC_FLAGS)
+$(TCC_OBJECT) $(SHARED_TCC_OBJECT): $(BUILD)/settings/tcc
+
+$(BUILD)/generated/templates.c: mk/embed.sh $(TEMPLATES) $(BUILD)/settings/templates
+	$(call step,embed) sh mk/embed.sh $(TEMPLATES) >$@
+
+$(BUILD)/generated/templates.o: $(BUILD)/generated/templates.c $(BUILD)/settings/compile
+	$(compile_object)
+
+$(BUILD)/stenjit: $(COMMAND_OBJECTS) $(LIBRARY_OBJECTS) $(BUILD)/settings/link
+	$(call step,link) $(LINK) $(filter %.o,$^) $(LIBTCC) $(SYSTEM_LIBRARIES) -o $@
+
+# Once the library is a single object, all its names but the API's can be made local.
+$(BUILD)/objects/stenjit.o: $(LIBRARY_OBJECTS) $(BUILD)/settings/link
+	$(call step,merge) $(CC) -r -nostdlib $(filter %.o,$^) $(LIBTCC_ARCHIVE) -o $@ && \
+	$(OBJCOPY) --wildcard --keep-global-symbol='sj_*' $@
+
+$(BUILD)/libstenjit.a: $(BUILD)/objects/stenjit.o
+	$(call step,archive) $(AR) rcs $@ $<
+
+# It is never unloaded, since that would take the OpenMP runtime away from its idle threads.
+$(BUILD)/libstenjit.so: $(SHARED_OBJECTS) $(BUILD)/settings/link
+	$(call step,link) $(LINK) -shared -Wl,-soname,$(@F),--exclude-libs,ALL,-z,nodelete \
+	    $(filter %.o,$^) $(LIBTCC_FOR_SHARED) $(SYSTEM_LIBRARIES) -o $@
+
+$(EXAMPLES): $(BUILD)/%: $(BUILD)/objects/%.o $(BUILD)/libstenjit.a
+	$(call step,link) $(LINK) $^ $(if $(LIBTCC_ARCHIVE),,$(LIBTCC)) $(SYSTEM_LIBRARIES) -o $@
+
+-include $(wildcard $(BUILD)/objects/*/*.d $(BUILD)/objects/*/*/*.d)

@@ -1,0 +1,12 @@
+# The Debian packages that the tests and the linters need.
+
+PACKAGES := gcc g++ libc6-dev binutils check libsubunit-dev pkg-config libtcc-dev tcc clang \
+    libomp-dev clang-format clang-tidy python3-numpy $(if $(PYTHON_FILES),python3-venv)
+AARCH64_PACKAGES := gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
+
+.PHONY: deps deps-aarch64
+deps:
+	@sh mk/install-packages.sh $(PACKAGES)
+
+deps-aarch64:
+	@sh mk/install-packages.sh $(PACKAGES) $(AARCH64_PACKAGES)

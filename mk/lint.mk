@@ -1,0 +1,29 @@
+# Formatting and static checks.
+
+files_named = $(sort $(shell find $(wildcard $1) -name '$2'))
+
+C_FOLDERS := include src tests examples bench
+FORMATTED_FILES := $(call files_named,$(C_FOLDERS) templates,*.[ch])
+PYTHON_FILES := $(call files_named,$(C_FOLDERS),*.py)
+TIDY_TARGETS := $(addprefix tidy/,$(call files_named,$(C_FOLDERS),*.c))
+RUFF := $(BUILD)/tools/bin/ruff
+
+.PHONY: lint lint-format lint-python $(TIDY_TARGETS)
+lint: lint-format $(TIDY_TARGETS) $(if $(PYTHON_FILES),lint-python)
+
+lint-format:
+	@clang-format --dry-run -Werror $(FORMATTED_FILES)
+
+# The analyzer's default budget for a function is ten times this, and takes minutes more.
+TIDY_FLAGS := -Xclang -analyzer-config -Xclang max-nodes=22500 -fno-caret-diagnostics
+
+$(TIDY_TARGETS): tidy/%: $(BUILD)/generated/suites.h
+	@clang-tidy --quiet $* -- $(LANGUAGE_FLAGS) $(API_FLAGS) $(TEST_FLAGS) $(TCC_FLAGS) $(TIDY_FLAGS)
+
+lint-python: $(RUFF)
+	@$(RUFF) check --quiet --no-cache --line-length 100 $(PYTHON_FILES)
+
+# Debian 12 has no package of it.
+$(RUFF):
+	/usr/bin/python3 -m venv $(BUILD)/tools
+	$(BUILD)/tools/bin/pip install --quiet ruff==0.6.9

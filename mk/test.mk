@@ -1,0 +1,82 @@
+# The test runner, and the passes that it makes. Each suite of each pass is a target of its own,
+# $(RESULTS)/PASS/SUITE, so that they share the cores. A failure stops nothing until the summary.
+
+TEST_SOURCES := $(sort $(wildcard tests/*.c))
+TEST_OBJECTS := $(call objects_of,$(TEST_SOURCES))
+SUITES := $(patsubst tests/test_%.c,%,$(filter tests/test_%,$(TEST_SOURCES)))
+RUNNER := $(BUILD)/tests/run
+RESULTS := $(BUILD)/results
+SETTINGS_tests = $(TEST_SOURCES)
+
+$(BUILD)/generated/suites.h: $(BUILD)/settings/tests
+	$(call step,list) printf 'SUITE(%s)\n' $(SUITES) >$@
+
+$(BUILD)/objects/tests/%.o: FILE_FLAGS = $(TEST_FLAGS) $(TCC_FLAGS)
+$(BUILD)/objects/tests/main.o: $(BUILD)/generated/suites.h
+$(TEST_OBJECTS): $(BUILD)/settings/tcc
+
+$(RUNNER): $(TEST_OBJECTS) $(filter-out %/cli/main.o,$(COMMAND_OBJECTS)) $(LIBRARY_OBJECTS) \
+    $(BUILD)/settings/link
+	$(call step,link) $(LINK) $(filter %.o,$^) $$(pkg-config --libs check) $(LIBTCC) \
+	    $(SYSTEM_LIBRARIES) -o $@
+
+.PHONY: test test-aarch64 test-programs sanitized-programs aarch64-command
+test-programs: all $(RUNNER)
+
+sanitized-programs:
+	@$(MAKE) BUILD=$(BUILD)/sanitize SANITIZE=1 CFLAGS='-O1 -g' test-programs
+
+aarch64-command:
+	@$(MAKE) BUILD=$(BUILD)/aarch64 CC=aarch64-linux-gnu-gcc $(BUILD)/aarch64/stenjit
+
+$(BUILD)/aarch64/emulated:
+	$(call step,write) printf '#!/bin/sh\nexec qemu-aarch64 "$${0%%/*}/stenjit" "$$@"\n' >$@ && \
+	chmod +x $@
+
+# These suites are run again for each way of building the generated code.
+GENERATED_CODE_SUITES := $(filter language random,$(SUITES))
+OLDER_ARCHES := $(shell grep -o -w -e avx2 -e sse2 /proc/cpuinfo | sort -u)
+VARIANTS := $(OLDER_ARCHES) clang
+
+results_of = $(foreach pass,$1,$(addprefix $(RESULTS)/$(pass)/,$2))
+NATIVE_RESULTS := $(call results_of,native,$(SUITES))
+VARIANT_RESULTS := $(call results_of,$(VARIANTS),$(GENERATED_CODE_SUITES))
+SANITIZE_RESULTS := $(call results_of,sanitize,$(SUITES))
+AARCH64_RESULTS := $(call results_of,aarch64,$(GENERATED_CODE_SUITES))
+
+# The command that makes each pass. A sanitizer exits with a status that the product never uses.
+PASS_native = $(RUNNER)
+PASS_avx2 = STENJIT_ARCH=avx2 STENJIT_TEST_BACKENDS=cpu $(RUNNER)
+PASS_sse2 = STENJIT_ARCH=sse2 $(RUNNER)
+PASS_clang = STENJIT_CC=clang STENJIT_TEST_BACKENDS=cpu $(RUNNER)
+PASS_sanitize = ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 \
+    UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 $(BUILD)/sanitize/tests/run
+PASS_aarch64 = STENJIT_COMMAND=$(call quote,$(abspath $(BUILD))/aarch64/emulated) \
+    STENJIT_CC=aarch64-linux-gnu-gcc QEMU_LD_PREFIX=/usr/aarch64-linux-gnu \
+    STENJIT_TEST_BACKENDS='reference cpu' $(RUNNER)
+
+$(NATIVE_RESULTS) $(VARIANT_RESULTS): test-programs
+$(SANITIZE_RESULTS): sanitized-programs
+$(AARCH64_RESULTS): $(RUNNER) aarch64-command $(BUILD)/aarch64/emulated
+
+# Suites run side by side, so idle OpenMP threads must sleep rather than spin.
+$(NATIVE_RESULTS) $(VARIANT_RESULTS) $(SANITIZE_RESULTS) $(AARCH64_RESULTS):
+	@sh mk/record.sh $@ env OMP_WAIT_POLICY=passive CK_RUN_SUITE=$(@F) $(PASS_$(notdir $(@D)))
+
+$(RESULTS)/native/exports: $(BUILD)/libstenjit.a $(BUILD)/libstenjit.so FORCE
+	@sh mk/record.sh $@ sh tests/exports.sh $(BUILD)
+
+summarize = @awk -f mk/summarize.awk $^
+
+test: $(NATIVE_RESULTS) $(RESULTS)/native/exports $(SANITIZE_RESULTS) $(VARIANT_RESULTS)
+	$(summarize)
+
+test-aarch64: $(AARCH64_RESULTS)
+	$(summarize)
+
+.PHONY: test-native test-sanitize
+test-native: $(NATIVE_RESULTS)
+	$(summarize)
+
+test-sanitize: $(SANITIZE_RESULTS)
+	$(summarize)
