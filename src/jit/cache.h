@@ -1,4 +1,4 @@
-// The cache of compiled kernels, as a user manages it. docs/cache.md describes it.
+// The cache of compiled kernels as a whole. docs/cache.md describes it.
 #ifndef SJ_JIT_CACHE_H
 #define SJ_JIT_CACHE_H
 
@@ -9,6 +9,9 @@
 
 // Where the environment puts the cache. The folder need not exist.
 bool cache_directory(char *path, size_t capacity, Error *error);
+
+// The folder within it that holds the binaries. Nothing outside that is ever removed.
+bool cache_binaries_directory(char *path, size_t capacity, Error *error);
 
 typedef struct {
     const char *name; // valid only during the visit
@@ -21,5 +24,8 @@ bool cache_list(void (*visit)(void *context, const CacheEntry *entry), void *con
 
 // Removes every binary, and counts them. Runs that are under way are not disturbed.
 bool cache_clear(int *removed, Error *error);
+
+// Removes the least recently used binaries until the rest fit in $STENJIT_CACHE_MB.
+void cache_trim(const Reporter *reporter);
 
 #endif
