@@ -7,6 +7,7 @@ AARCH64_PACKAGES := gcc-aarch64-linux-gnu libc6-dev-arm64-cross qemu-user
 .PHONY: deps deps-aarch64
 deps:
 	@sh mk/install-packages.sh $(PACKAGES)
+	@$(if $(PYTHON_FILES),$(MAKE) --silent $(RUFF))
 
-deps-aarch64:
-	@sh mk/install-packages.sh $(PACKAGES) $(AARCH64_PACKAGES)
+deps-aarch64: deps
+	@sh mk/install-packages.sh $(AARCH64_PACKAGES)
