@@ -1,0 +1,100 @@
+// What the suites that use the C API share.
+#include "api_support.h"
+
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+bool is_backend_tested(const char *backend) {
+    for (const char *const *tested = test_backends(); *tested; tested++)
+        if (strcmp(*tested, backend) == 0)
+            return true;
+    return false;
+}
+
+void add_on_backend(TCase *tests, const TTest *test, const char *backend) {
+    for (int i = 0; test_backends()[i]; i++)
+        if (strcmp(test_backends()[i], backend) == 0)
+            tcase_add_loop_test(tests, test, i, i + 1);
+}
+
+void add_on_compiled_backends(TCase *tests, const TTest *test) {
+    add_on_backend(tests, test, "cpu");
+    add_on_backend(tests, test, "tcc");
+}
+
+void add_on_each_backend(TCase *tests, const TTest *test) {
+    add_on_backend(tests, test, "reference");
+    add_on_compiled_backends(tests, test);
+}
+
+TCase *add_case(Suite *suite, const char *name) {
+    TCase *tests = tcase_create(name);
+    suite_add_tcase(suite, tests);
+    return tests;
+}
+
+sj_program *open_on(const char *backend, const char *text) {
+    sj_program *program = sj_open_text(text);
+    ASSERT_OK(program, sj_set_option(program, "backend", backend));
+    return program;
+}
+
+void force_threads(sj_program *program, int threads) {
+    char text[16];
+    snprintf(text, sizeof text, "%d", threads);
+    ASSERT_OK(program, sj_set_option(program, "threads", text));
+    ASSERT_OK(program, sj_set_option(program, "schedule", "default,x-grain=1"));
+}
+
+void use_cold_cache(void) {
+    setenv("STENJIT_CACHE", scratch_path("cache"), 1);
+}
+
+double number_named(sj_program *program, const char *name) {
+    double value = NAN;
+    ASSERT_OK(program, sj_get(program, name, &value));
+    return value;
+}
+
+ProgramFacts facts_of(sj_program *program) {
+    ProgramFacts facts;
+    ASSERT_OK(program, program_facts(program, &facts));
+    return facts;
+}
+
+double *values_named(sj_program *program, const char *name, int64_t *count) {
+    int rank;
+    int64_t shape[SJ_MAX_RANK];
+    ASSERT_OK(program, sj_shape(program, name, NULL, &rank, shape));
+    int64_t elements = 1;
+    for (int d = 0; d < rank; d++)
+        elements *= shape[d];
+    double *values = calloc((size_t)elements, sizeof *values);
+    ASSERT_OK(program, sj_read(program, name, values, SJ_F64, rank, shape, NULL));
+    if (count)
+        *count = elements;
+    return values;
+}
+
+void write_values(sj_program *program, const char *name, const double *values) {
+    int rank;
+    int64_t shape[SJ_MAX_RANK];
+    ASSERT_OK(program, sj_shape(program, name, NULL, &rank, shape));
+    ASSERT_OK(program, sj_write(program, name, values, SJ_F64, rank, shape, NULL));
+}
+
+bool have_same_bits(double a, double b) {
+    return isnan(a) ? isnan(b) : a == b && !signbit(a) == !signbit(b);
+}
+
+void assert_values(sj_program *program, const char *name, const double *expected, int64_t count) {
+    int64_t found_count;
+    double *found = values_named(program, name, &found_count);
+    ck_assert_int_eq(found_count, count);
+    for (int64_t i = 0; i < count; i++)
+        if (!have_same_bits(found[i], expected[i]))
+            ck_abort_msg("element %ld of %s is %.17g, not %.17g", (long)i, name, found[i],
+                         expected[i]);
+    free(found);
+}

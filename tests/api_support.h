@@ -1,0 +1,64 @@
+// What the suites that use the C API share. Each function fails the test if it cannot do its job.
+#ifndef SJ_TESTS_API_SUPPORT_H
+#define SJ_TESTS_API_SUPPORT_H
+
+#include <stdbool.h>
+#include <string.h>
+
+#include "api/internal.h"
+#include "stenjit.h"
+#include "support.h"
+
+#define SIZES(...) ((const int64_t[]){__VA_ARGS__})
+#define LENGTH_OF(array) ((int)(sizeof(array) / sizeof *(array)))
+
+#define ASSERT_OK(program, call)                                                                   \
+    ck_assert_msg((call) == SJ_OK, "%s failed: %s", #call, sj_error(program))
+
+#define ASSERT_MENTIONS(text, words)                                                               \
+    ck_assert_msg((text) && strstr(text, words), "no \"%s\" in: %s", words, (text) ? (text) : "")
+
+// The call must fail with an error that holds `words`, which is then cleared.
+#define ASSERT_REFUSED(program, call, words)                                                       \
+    do {                                                                                           \
+        ck_assert_msg((call) == SJ_ERROR, "%s was accepted", #call);                               \
+        const char *refusal = sj_error(program);                                                   \
+        ASSERT_MENTIONS(refusal, words);                                                           \
+        sj_clear_error(program);                                                                   \
+    } while (0)
+
+// Compares every element of a C array of any numeric type.
+#define ASSERT_ARRAY(array, ...)                                                                   \
+    for (int element = 0; element < LENGTH_OF(array); element++)                                   \
+    ck_assert_double_eq((array)[element], ((double[LENGTH_OF(array)]){__VA_ARGS__})[element])
+
+// The back end that a test added by `add_on_each_backend` is to use.
+#define BACKEND (test_backends()[_i])
+
+bool is_backend_tested(const char *backend);
+void add_on_each_backend(TCase *tests, const TTest *test);
+// Leaves out `reference`.
+void add_on_compiled_backends(TCase *tests, const TTest *test);
+void add_on_backend(TCase *tests, const TTest *test, const char *backend);
+// Gives `suite` a case of that name.
+TCase *add_case(Suite *suite, const char *name);
+
+sj_program *open_on(const char *backend, const char *text);
+// Uses that many threads even on the smallest grid.
+void force_threads(sj_program *program, int threads);
+void use_cold_cache(void);
+
+double number_named(sj_program *program, const char *name);
+ProgramFacts facts_of(sj_program *program);
+// The whole of an array in C order, for the caller to free. `count` may be NULL.
+double *values_named(sj_program *program, const char *name, int64_t *count);
+void write_values(sj_program *program, const char *name, const double *values);
+
+// Tells the zeros apart, and takes any two NaNs as the same.
+bool have_same_bits(double a, double b);
+void assert_values(sj_program *program, const char *name, const double *expected, int64_t count);
+#define ASSERT_VALUES(program, name, ...)                                                          \
+    assert_values(program, name, (const double[]){__VA_ARGS__},                                    \
+                  LENGTH_OF(((const double[]){__VA_ARGS__})))
+
+#endif
