@@ -1,0 +1,136 @@
+#include "cli/arguments.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/suggest.h"
+#include "cli/syntax.h"
+
+static const FlagSyntax *find_flag(const char *name) {
+    for (const FlagSyntax *flag = FLAG_SYNTAX; flag->name; flag++)
+        if (strcmp(flag->name, name) == 0)
+            return flag;
+    return NULL;
+}
+
+static ExitStatus refuse_unknown_flag(const CommandSyntax *command, const char *name) {
+    Suggestion near = {.typed = name};
+    for (const FlagSyntax *flag = FLAG_SYNTAX; flag->name; flag++)
+        if (flag->group & command->groups)
+            suggestion_consider(&near, flag->name);
+    suggestion_consider(&near, "--help");
+    if (near.best)
+        return say_error(STATUS_USAGE, "unknown flag '%s'%s", name, suggestion_text(&near));
+    return say_error(STATUS_USAGE, "unknown flag '%s'; see `stenjit %s --help`", name,
+                     command->name);
+}
+
+static ExitStatus parse_count(const FlagSyntax *flag, const char *text, int lowest,
+                              int64_t *count) {
+    errno = 0;
+    *count = strtoll(text, NULL, 10);
+    if (text[strspn(text, "0123456789")] != '\0' || errno || *count < lowest)
+        return say_error(STATUS_USAGE, "%s takes a whole number from %d to 2^63 - 1, not '%s'",
+                         flag->name, lowest, text);
+    return STATUS_OK;
+}
+
+static ExitStatus parse_pair(Arena *arena, const FlagSyntax *flag, const char *text,
+                             NamedValues *pairs) {
+    const char *equals = strchr(text, '=');
+    if (!equals || equals == text || equals[1] == '\0')
+        return say_error(STATUS_USAGE, "%s takes %s, not '%s'", flag->name, flag->value, text);
+    NamedValue pair = {arena_string(arena, text, (size_t)(equals - text)), equals + 1};
+    LIST_APPEND(arena, *pairs, pair);
+    return STATUS_OK;
+}
+
+static ExitStatus apply_flag(Arguments *arguments, const FlagSyntax *flag, const char *value) {
+    Arena *arena = arguments->arena;
+    switch (flag->kind) {
+    case FLAG_OPTION:
+        LIST_APPEND(arena, arguments->options, (NamedValue){flag->option, value});
+        break;
+    case FLAG_SET:
+        return parse_pair(arena, flag, value, &arguments->sets);
+    case FLAG_LOAD:
+        return parse_pair(arena, flag, value, &arguments->loads);
+    case FLAG_SAVE:
+        return parse_pair(arena, flag, value, &arguments->saves);
+    case FLAG_STEPS:
+        return parse_count(flag, value, 0, &arguments->steps);
+    case FLAG_EVERY:
+        return parse_count(flag, value, 1, &arguments->every);
+    case FLAG_LOG:
+        arguments->log = value;
+        break;
+    case FLAG_JSON:
+        arguments->json = true;
+        break;
+    case FLAG_QUIET:
+        arguments->quiet = true;
+        break;
+    case FLAG_NOT_BUILT:
+        return say_error(STATUS_USAGE, "%s is not built yet", flag->name);
+    }
+    return STATUS_OK;
+}
+
+// Splits `--flag=value` and `-Ivalue`. The value is NULL if the word has none.
+static NamedValue split_flag(Arena *arena, const char *word) {
+    size_t length = strncmp(word, "-I", 2) == 0 ? 2 : strcspn(word, "=");
+    const char *rest = word + length;
+    return (NamedValue){arena_string(arena, word, length), *rest ? rest + (*rest == '=') : NULL};
+}
+
+// Takes the flag at *next, and the word after it if that is its value.
+static ExitStatus parse_flag(Arguments *arguments, const CommandSyntax *command,
+                             char *const **next) {
+    NamedValue given = split_flag(arguments->arena, *(*next)++);
+    const FlagSyntax *flag = find_flag(given.name);
+    if (!flag)
+        return refuse_unknown_flag(command, given.name);
+    if (!(flag->group & command->groups))
+        return say_error(STATUS_USAGE, "%s does not go with '%s'; see `stenjit %s --help`",
+                         flag->name, command->name, command->name);
+    if (!flag->value && given.value)
+        return say_error(STATUS_USAGE, "%s takes no value", flag->name);
+    if (!flag->value)
+        return apply_flag(arguments, flag, "1");
+    if (!given.value && **next && strncmp(**next, "--", 2) != 0)
+        given.value = *(*next)++;
+    if (!given.value || !*given.value)
+        return say_error(STATUS_USAGE, "%s needs a value: %s", flag->name, flag->value);
+    return apply_flag(arguments, flag, given.value);
+}
+
+static ExitStatus take_operand(Arguments *arguments, const CommandSyntax *command,
+                               const char *word) {
+    if (!command->operand || arguments->operand)
+        return say_error(STATUS_USAGE, "unexpected argument '%s'; see `stenjit %s --help`", word,
+                         command->name);
+    arguments->operand = word;
+    return STATUS_OK;
+}
+
+ExitStatus arguments_parse(Arguments *arguments, Arena *arena, const CommandSyntax *command,
+                           char *const *words) {
+    *arguments = (Arguments){.arena = arena, .steps = STEPS_NOT_GIVEN};
+    bool flags_ended = false;
+    ExitStatus status = STATUS_OK;
+    while (!status && *words) {
+        if (flags_ended || (*words)[0] != '-') {
+            status = take_operand(arguments, command, *words++);
+        } else if (strcmp(*words, "--") == 0) {
+            flags_ended = true;
+            words++;
+        } else {
+            status = parse_flag(arguments, command, &words);
+        }
+    }
+    if (!status && command->operand && !arguments->operand)
+        return say_error(STATUS_USAGE, "'%s' needs an argument: stenjit %s %s", command->name,
+                         command->name, command->operand);
+    return status;
+}

@@ -1,0 +1,35 @@
+// The command line, parsed.
+#ifndef SJ_CLI_ARGUMENTS_H
+#define SJ_CLI_ARGUMENTS_H
+
+#include <stdint.h>
+
+#include "base/arena.h"
+#include "cli/message.h"
+
+enum { STEPS_NOT_GIVEN = -1 };
+
+typedef struct {
+    const char *name, *value;
+} NamedValue;
+
+typedef LIST(NamedValue) NamedValues;
+
+typedef struct {
+    Arena *arena;        // lasts as long as the command
+    const char *operand; // the spec's path, or the action of `cache`
+    NamedValues options; // for sj_set_option
+    NamedValues sets, loads, saves;
+    const char *log;
+    int64_t steps;
+    int64_t every; // 0 if not given
+    bool json, quiet;
+} Arguments;
+
+typedef struct CommandSyntax CommandSyntax;
+
+// Parses the words after the command's name, which end with NULL and are borrowed.
+ExitStatus arguments_parse(Arguments *arguments, Arena *arena, const CommandSyntax *command,
+                           char *const *words);
+
+#endif

@@ -1,0 +1,60 @@
+#include "cli/bandwidth.h"
+
+#include <errno.h>
+#include <math.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "base/clock.h"
+#include "base/numbers.h"
+#include "base/target.h"
+
+enum {
+    CACHE_MULTIPLE = 4,
+    LEAST_BYTES = 128 << 20,
+    BYTES_PER_THREAD = 16 << 20, // many threads span many caches
+    TIMED_COPIES = 5,
+};
+
+// Each thread always takes the same slice, so the pages lie near the thread that copies them.
+// With no source, it touches them.
+static void copy_slices(char *target, const char *source, size_t slice_bytes, int threads) {
+#pragma omp parallel for schedule(static) num_threads(threads)
+    for (int i = 0; i < threads; i++) {
+        size_t offset = (size_t)i * slice_bytes;
+        if (source)
+            memcpy(target + offset, source + offset, slice_bytes);
+        else
+            memset(target + offset, 1, slice_bytes);
+    }
+}
+
+static double time_best_copy(char *target, char *source, size_t slice_bytes, int threads) {
+    copy_slices(source, NULL, slice_bytes, threads);
+    copy_slices(target, NULL, slice_bytes, threads);
+    double best = INFINITY;
+    for (int i = 0; i < TIMED_COPIES; i++) {
+        double start = clock_seconds();
+        copy_slices(target, source, slice_bytes, threads);
+        best = fmin(best, clock_seconds() - start);
+    }
+    return best;
+}
+
+bool bandwidth_measure(int threads, double *bytes_per_second, Error *error) {
+    Target target;
+    if (!target_describe(&target, NULL, error))
+        return false;
+    int64_t wanted = larger(CACHE_MULTIPLE * target.last_level_bytes, LEAST_BYTES);
+    size_t slice_bytes = (size_t)round_up(larger(wanted / threads, BYTES_PER_THREAD), 4096);
+    size_t array_bytes = slice_bytes * (size_t)threads;
+    size_t bytes = 2 * array_bytes;
+    char *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        return error_set(error, "cannot get %zu bytes to time a copy: %s", bytes, strerror(errno));
+    madvise(memory, bytes, MADV_HUGEPAGE);
+    double seconds = time_best_copy(memory + array_bytes, memory, slice_bytes, threads);
+    *bytes_per_second = (double)bytes / seconds;
+    munmap(memory, bytes);
+    return true;
+}

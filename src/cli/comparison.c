@@ -1,0 +1,140 @@
+#include "cli/comparison.h"
+
+#include <float.h>
+#include <math.h>
+
+#include "api/internal.h"
+#include "base/numbers.h"
+#include "cli/transfer.h"
+
+// How many roundings of the largest value each step may add to a difference.
+enum { ROUNDINGS_PER_STEP = 64 };
+
+Comparison comparison_create(Arena *arena, sj_program *program, sj_program *reference,
+                             bool needs_bits, bool is_f32) {
+    return (Comparison){
+        .program = program,
+        .reference = reference,
+        .needs_bits = needs_bits,
+        .epsilon = is_f32 ? FLT_EPSILON : DBL_EPSILON,
+        .values = ARENA_ARRAY(arena, double, ARRAY_PART_ELEMENTS),
+        .reference_values = ARENA_ARRAY(arena, double, ARRAY_PART_ELEMENTS),
+    };
+}
+
+// Every type converts to f64 exactly. Returns how many values it read: 0 at the end or on an error.
+static int64_t read_part(sj_program *program, const ArrayInfo *array, int64_t first,
+                         double *values) {
+    int64_t count = smaller(array_element_count(array) - first, ARRAY_PART_ELEMENTS);
+    if (count == 0)
+        return 0;
+    ElementRange range = {values, SJ_F64, first, count, false};
+    sj_status status = array->rank == 0 ? sj_get(program, array->name, values)
+                                        : program_read_range(program, array->name, &range);
+    return status == SJ_OK ? count : 0;
+}
+
+typedef struct {
+    double largest, total;
+} Magnitude;
+
+// Of the reference's finite values.
+static Magnitude measure(Comparison *comparison, const ArrayInfo *array) {
+    Magnitude magnitude = {0, 0};
+    double *values = comparison->reference_values;
+    int64_t count;
+    for (int64_t first = 0; (count = read_part(comparison->reference, array, first, values));
+         first += count) {
+        for (int64_t i = 0; i < count; i++) {
+            double size = isfinite(values[i]) ? fabs(values[i]) : 0;
+            magnitude.largest = fmax(magnitude.largest, size);
+            magnitude.total += size;
+        }
+    }
+    return magnitude;
+}
+
+// A number may be a sum in which a whole field cancels, so its own size is not enough of a scale.
+static double one_rounding(const Comparison *comparison, const ArrayInfo *array, double largest,
+                           bool is_field) {
+    if (is_field)
+        return (array->type == SJ_F32 ? FLT_EPSILON : comparison->epsilon) * largest;
+    return comparison->epsilon * fmax(largest, comparison->largest_value) +
+           DBL_EPSILON * fmin(comparison->largest_total, DBL_MAX);
+}
+
+static bool agree(double value, double reference, bool needs_bits, double tolerance) {
+    if (isnan(value) || isnan(reference))
+        return isnan(value) && isnan(reference);
+    if (needs_bits)
+        return value == reference && !signbit(value) == !signbit(reference);
+    return value == reference || fabs(value - reference) <= tolerance;
+}
+
+static void locate(Mismatch *mismatch, const ArrayInfo *array, int64_t index) {
+    mismatch->name = array->name;
+    mismatch->rank = array->rank;
+    for (int i = array->rank - 1; i >= 0; i--) {
+        mismatch->point[i] = index % array->shape[i];
+        index /= array->shape[i];
+    }
+}
+
+static bool check_values(Comparison *comparison, const char *kind, const ArrayInfo *array,
+                         bool needs_bits, double tolerance) {
+    double *values = comparison->values;
+    double *expected = comparison->reference_values;
+    int64_t total = array_element_count(array);
+    for (int64_t first = 0; first < total; first += ARRAY_PART_ELEMENTS) {
+        int64_t count = read_part(comparison->program, array, first, values);
+        if (!count || !read_part(comparison->reference, array, first, expected))
+            return false;
+        for (int64_t i = 0; i < count; i++) {
+            if (agree(values[i], expected[i], needs_bits, tolerance))
+                continue;
+            comparison->mismatch = (Mismatch){.kind = kind,
+                                              .value = values[i],
+                                              .reference = expected[i],
+                                              .tolerance = needs_bits ? 0 : tolerance};
+            locate(&comparison->mismatch, array, first + i);
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool check_one(Comparison *comparison, sj_kind kind, const char *name, int64_t step) {
+    static const char *const KINDS[] = {
+        [SJ_FIELD] = "field", [SJ_SCALAR] = "scalar", [SJ_OUTPUT] = "output"};
+    ArrayInfo array;
+    if (!transfer_describe(comparison->reference, name, &array))
+        return false;
+    Magnitude magnitude = measure(comparison, &array);
+    if (kind == SJ_FIELD) {
+        comparison->largest_value = fmax(comparison->largest_value, magnitude.largest);
+        comparison->largest_total = fmax(comparison->largest_total, magnitude.total);
+    }
+    double rounding = one_rounding(comparison, &array, magnitude.largest, kind == SJ_FIELD);
+    double tolerance = ROUNDINGS_PER_STEP * (double)(step + 1) * rounding;
+    bool needs_bits = comparison->needs_bits && kind != SJ_OUTPUT;
+    return check_values(comparison, KINDS[kind], &array, needs_bits, tolerance);
+}
+
+static bool check_all(Comparison *comparison, sj_kind kind, int64_t step) {
+    const char *name;
+    for (int i = 0; (name = sj_name(comparison->program, kind, i)); i++)
+        if (!check_one(comparison, kind, name, step))
+            return false;
+    return !sj_error(comparison->program);
+}
+
+// `t` is a scalar even where the spec does not declare it.
+bool comparison_check_state(Comparison *comparison, int64_t step) {
+    comparison->largest_value = comparison->largest_total = 0;
+    return check_all(comparison, SJ_FIELD, step) && check_all(comparison, SJ_SCALAR, step) &&
+           check_one(comparison, SJ_SCALAR, "t", step);
+}
+
+bool comparison_check_outputs(Comparison *comparison, int64_t step) {
+    return check_all(comparison, SJ_OUTPUT, step);
+}

@@ -1,0 +1,64 @@
+#include "cli/message.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+// The library's messages about a place in a spec begin `file:line:col: error: `.
+static bool has_place(const char *message, const char *label) {
+    const char *found = strstr(message, label);
+    return found && found < message + strcspn(message, "\n");
+}
+
+static void say(const char *label, const char *format, va_list arguments) {
+    char message[2 * ERROR_CAPACITY];
+    vsnprintf(message, sizeof message, format, arguments);
+    size_t length = strlen(message);
+    if (length && message[length - 1] == '\n')
+        message[length - 1] = '\0';
+    if (*label && has_place(message, label))
+        fprintf(stderr, "%s\n", message);
+    else
+        fprintf(stderr, "stenjit%s%s\n", *label ? label : ": ", message);
+}
+
+ExitStatus say_error(ExitStatus status, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    say(": error: ", format, arguments);
+    va_end(arguments);
+    return status;
+}
+
+void say_warning(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    say(": warning: ", format, arguments);
+    va_end(arguments);
+}
+
+void say_progress(const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    say("", format, arguments);
+    va_end(arguments);
+}
+
+ExitStatus say_failure(const sj_program *program) {
+    return say_error(STATUS_FAILED, "%s", sj_error(program));
+}
+
+ExitStatus say_refused_name(const sj_program *program) {
+    const char *message = sj_error(program);
+    return say_error(has_place(message, ": error: ") ? STATUS_FAILED : STATUS_USAGE, "%s", message);
+}
+
+ExitStatus flush_results(void) {
+    if (fflush(stdout) == 0 && !ferror(stdout))
+        return STATUS_OK;
+    ExitStatus status =
+        say_error(STATUS_FAILED, "cannot write to standard output: %s", strerror(errno));
+    clearerr(stdout); // so that one failure is reported once
+    return status;
+}

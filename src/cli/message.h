@@ -1,0 +1,30 @@
+// Exit statuses, and messages on standard error.
+#ifndef SJ_CLI_MESSAGE_H
+#define SJ_CLI_MESSAGE_H
+
+#include "base/error.h"
+#include "stenjit.h"
+
+typedef enum {
+    STATUS_OK = 0,
+    STATUS_FAILED = 1, // a bad spec, file or run
+    STATUS_USAGE = 2,  // a bad command line
+    STATUS_NOT_FINITE = 3,
+} ExitStatus;
+
+// Those that print an error return the status to end with.
+ExitStatus say_error(ExitStatus status, const char *format, ...) PRINTF_LIKE(2, 3);
+void say_warning(const char *format, ...) PRINTF_LIKE(1, 2);
+void say_progress(const char *format, ...) PRINTF_LIKE(1, 2);
+
+// Prints the handle's error, and returns STATUS_FAILED.
+ExitStatus say_failure(const sj_program *program);
+
+// For the error of a call that took a name from the command line. It is the spec's fault if it has
+// a place in the spec, and otherwise the command line's.
+ExitStatus say_refused_name(const sj_program *program);
+
+// Fails, with a message, if anything written to standard output so far was lost.
+ExitStatus flush_results(void);
+
+#endif

@@ -1,0 +1,97 @@
+#include "cli/paths.h"
+
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "base/numbers.h"
+#include "io/series.h"
+#include "io/whole_file.h"
+
+typedef LIST(const char *) Destinations;
+
+static bool has_extension(const char *path, const char *extension) {
+    const char *dot = strrchr(path_file_name(path), '.');
+    return dot && strcasecmp(dot, extension) == 0;
+}
+
+static ExitStatus check_format_is_built(const char *flag, const char *path) {
+    static const char *const NOT_BUILT[] = {".csv", ".png", ".vti"};
+    for (int i = 0; i < COUNT_OF(NOT_BUILT); i++)
+        if (has_extension(path, NOT_BUILT[i]))
+            return say_error(STATUS_USAGE, "%s of %s files is not built yet; use .npy", flag,
+                             NOT_BUILT[i]);
+    return STATUS_OK;
+}
+
+static ExitStatus check_load(const NamedValues *loads, int index) {
+    NamedValue load = loads->items[index];
+    for (int i = 0; i < index; i++)
+        if (strcmp(loads->items[i].name, load.name) == 0)
+            return say_error(STATUS_USAGE, "--load names '%s' twice", load.name);
+    return check_format_is_built("--load", load.value);
+}
+
+// A device needs no extension, and a directory gets the error that says what it is.
+static ExitStatus check_save_name(const char *path) {
+    const char *mark = strstr(path, SERIES_MARK);
+    if (mark && mark < path_file_name(path))
+        return say_error(STATUS_USAGE, "cannot write '%s': " SERIES_MARK " cannot name a folder",
+                         path);
+    ExitStatus status = check_format_is_built("--save", path);
+    struct stat found;
+    bool is_special = stat(path, &found) == 0 && !S_ISREG(found.st_mode);
+    if (status || is_special || has_extension(path, ".npy"))
+        return status;
+    return say_error(STATUS_USAGE, "cannot tell the format of '%s'; end its name with .npy", path);
+}
+
+// Refuses a path that leads to the same file as an earlier one.
+static ExitStatus claim(Arena *arena, Destinations *claimed, const char *path) {
+    if (path_is_stream(path))
+        return STATUS_OK;
+    Error error = {""};
+    char resolved[PATH_MAX];
+    if (!whole_file_resolve(path, resolved, &error))
+        return say_error(STATUS_FAILED, "%s", error.message);
+    for (int i = 0; i < claimed->count; i++) {
+        const char *other = claimed->items[i];
+        if (strcmp(other, resolved) == 0 || series_contains(other, resolved) ||
+            series_contains(resolved, other))
+            return say_error(STATUS_USAGE, "'%s' would be written twice, and one result lost",
+                             path);
+    }
+    LIST_APPEND(arena, *claimed, arena_string(arena, resolved, strlen(resolved)));
+    return STATUS_OK;
+}
+
+static ExitStatus check_save(Arena *arena, Destinations *claimed, const char *path) {
+    ExitStatus status = check_save_name(path);
+    if (status)
+        return status;
+    Error error = {""};
+    if (!series_check(path, &error))
+        return say_error(STATUS_FAILED, "%s", error.message);
+    return claim(arena, claimed, path);
+}
+
+static ExitStatus check_log(Arena *arena, Destinations *claimed, const char *path) {
+    if (strstr(path, SERIES_MARK))
+        return say_error(STATUS_USAGE, "--log is one file for the whole run, with no " SERIES_MARK);
+    Error error = {""};
+    if (!whole_file_check_existing(path, &error))
+        return say_error(STATUS_FAILED, "%s", error.message);
+    return claim(arena, claimed, path);
+}
+
+ExitStatus paths_check(const Arguments *arguments) {
+    ExitStatus status = STATUS_OK;
+    for (int i = 0; !status && i < arguments->loads.count; i++)
+        status = check_load(&arguments->loads, i);
+    Destinations claimed = {0};
+    for (int i = 0; !status && i < arguments->saves.count; i++)
+        status = check_save(arguments->arena, &claimed, arguments->saves.items[i].value);
+    if (!status && arguments->log)
+        status = check_log(arguments->arena, &claimed, arguments->log);
+    return status;
+}

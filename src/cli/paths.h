@@ -1,0 +1,9 @@
+// Checks on the files that --load, --save and --log name, made before any time is spent.
+#ifndef SJ_CLI_PATHS_H
+#define SJ_CLI_PATHS_H
+
+#include "cli/arguments.h"
+
+ExitStatus paths_check(const Arguments *arguments);
+
+#endif

@@ -1,0 +1,118 @@
+#include "cli/setup.h"
+
+#include <string.h>
+
+#include "api/internal.h"
+#include "cli/paths.h"
+#include "cli/transfer.h"
+
+static void pass_on_message(void *context, sj_level level, const char *message) {
+    const Arguments *arguments = context;
+    if (level == SJ_WARNING)
+        say_warning("%s", message);
+    else if (!arguments->quiet)
+        say_progress("%s", message);
+}
+
+// These say how to compute, and the others what.
+static bool concerns_back_end(const char *option) {
+    return strcmp(option, "backend") == 0 || strcmp(option, "device") == 0 ||
+           strcmp(option, "schedule") == 0;
+}
+
+static ExitStatus apply_options(sj_program *program, const Arguments *arguments,
+                                bool is_reference) {
+    if (is_reference && sj_set_option(program, "backend", "reference") != SJ_OK)
+        return say_failure(program);
+    for (int i = 0; i < arguments->options.count; i++) {
+        NamedValue option = arguments->options.items[i];
+        if (is_reference && concerns_back_end(option.name))
+            continue;
+        if (sj_set_option(program, option.name, option.value) != SJ_OK)
+            return say_error(STATUS_USAGE, "%s", sj_error(program));
+    }
+    return STATUS_OK;
+}
+
+static ExitStatus apply_sets(sj_program *program, const Arguments *arguments) {
+    // Asking for a name reads the includes, so that their errors are not blamed on a --set.
+    sj_name(program, SJ_CONST, 0);
+    if (sj_error(program))
+        return say_failure(program);
+    for (int i = 0; i < arguments->sets.count; i++) {
+        NamedValue set = arguments->sets.items[i];
+        if (program_set_text(program, set.name, set.value) != SJ_OK)
+            return say_error(STATUS_USAGE, "%s", sj_error(program));
+    }
+    return STATUS_OK;
+}
+
+static ExitStatus open_program(const Arguments *arguments, bool is_reference,
+                               sj_program **program) {
+    *program = sj_open_file(arguments->operand);
+    if (!is_reference)
+        sj_set_callback(*program, pass_on_message, (void *)arguments);
+    if (sj_error(*program))
+        return say_failure(*program);
+    ExitStatus status = apply_options(*program, arguments, is_reference);
+    return status ? status : apply_sets(*program, arguments);
+}
+
+ExitStatus setup_with_program(const Arguments *arguments, ProgramWork *work) {
+    ExitStatus status = paths_check(arguments);
+    if (status)
+        return status;
+    sj_program *program;
+    status = open_program(arguments, false, &program);
+    if (!status)
+        status = work(program, arguments);
+    sj_close(program);
+    return status;
+}
+
+ExitStatus setup_open_reference(const Arguments *arguments, sj_program **program) {
+    return open_program(arguments, true, program);
+}
+
+static ExitStatus check_names(sj_program *program, const Arguments *arguments) {
+    for (int i = 0; i < arguments->loads.count; i++)
+        if (program_mark_loaded(program, arguments->loads.items[i].name) != SJ_OK)
+            return say_refused_name(program);
+    for (int i = 0; i < arguments->saves.count; i++) {
+        const char *name = arguments->saves.items[i].name;
+        int rank;
+        if (sj_shape(program, name, NULL, &rank, NULL) != SJ_OK)
+            return say_refused_name(program);
+        if (rank == 0)
+            return say_error(STATUS_USAGE, "--save takes a grid, but '%s' is a number", name);
+    }
+    return STATUS_OK;
+}
+
+ExitStatus setup_prepare(sj_program *program, const Arguments *arguments, bool warn) {
+    ExitStatus status = check_names(program, arguments);
+    if (status)
+        return status;
+    const char **saved = ARENA_ARRAY(arguments->arena, const char *, arguments->saves.count);
+    for (int i = 0; i < arguments->saves.count; i++)
+        saved[i] = arguments->saves.items[i].name;
+    if (program_prepare_run(program, saved, arguments->saves.count, true) != SJ_OK)
+        return say_failure(program);
+    for (int i = 0; !status && i < arguments->loads.count; i++) {
+        NamedValue load = arguments->loads.items[i];
+        status = transfer_load(program, load.name, load.value, warn);
+    }
+    return status;
+}
+
+ExitStatus setup_start(sj_program *program, const Arguments *arguments, int64_t *step_limit) {
+    ProgramFacts facts;
+    if (sj_run(program, 0) != SJ_OK || program_facts(program, &facts) != SJ_OK)
+        return say_failure(program);
+    if (arguments->steps == STEPS_NOT_GIVEN)
+        return program_step_limit(program, step_limit) == SJ_OK ? STATUS_OK : say_failure(program);
+    if (!facts.has_step && arguments->steps > 0)
+        say_warning("the spec has no `step`, so --steps does nothing");
+    *step_limit = facts.has_step ? arguments->steps : 0;
+    return STATUS_OK;
+}

@@ -1,0 +1,86 @@
+#include "cli/transfer.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "api/internal.h"
+#include "io/npy.h"
+
+typedef struct {
+    sj_program *program;
+    ArrayInfo array;
+    int64_t odd_values; // those that do not fit in a load, or are not finite in a save
+} Transfer;
+
+bool transfer_describe(sj_program *program, const char *name, ArrayInfo *array) {
+    array->name = name;
+    return sj_shape(program, name, &array->type, &array->rank, array->shape) == SJ_OK;
+}
+
+// Rounding to f32 is what the user asked for; overflow is not.
+static bool fits(double value, sj_type type) {
+    if (type == SJ_I32)
+        return value >= INT32_MIN && value <= INT32_MAX && value == (int32_t)value;
+    if (type == SJ_U8)
+        return value >= 0 && value <= UINT8_MAX && value == (uint8_t)value;
+    return type == SJ_F64 || !isfinite(value) || isfinite((float)value);
+}
+
+static bool write_part(void *context, const double *values, int64_t first, int64_t count,
+                       bool fortran_order, Error *error) {
+    Transfer *transfer = context;
+    for (int64_t i = 0; i < count; i++)
+        transfer->odd_values += !fits(values[i], transfer->array.type);
+    ElementRange range = {(void *)values, SJ_F64, first, count, fortran_order};
+    return program_write_range(transfer->program, transfer->array.name, &range) == SJ_OK ||
+           error_set(error, "%s", sj_error(transfer->program));
+}
+
+static bool is_finite_at(const void *data, sj_type type, int64_t index) {
+    if (type == SJ_F64)
+        return isfinite(((const double *)data)[index]);
+    return type != SJ_F32 || isfinite(((const float *)data)[index]);
+}
+
+static bool read_part(void *context, void *data, int64_t first, int64_t count, Error *error) {
+    Transfer *transfer = context;
+    ElementRange range = {data, transfer->array.type, first, count, false};
+    if (program_read_range(transfer->program, transfer->array.name, &range) != SJ_OK)
+        return error_set(error, "%s", sj_error(transfer->program));
+    for (int64_t i = 0; i < count; i++)
+        transfer->odd_values += !is_finite_at(data, range.type, i);
+    return true;
+}
+
+// An error of the program's own is no fault of the file's, and is shown as it is.
+static ExitStatus say_transfer_failure(const sj_program *program, const Error *error) {
+    if (sj_error(program))
+        return say_failure(program);
+    return say_error(STATUS_FAILED, "%s", error->message);
+}
+
+ExitStatus transfer_load(sj_program *program, const char *name, const char *path, bool warn) {
+    Transfer transfer = {.program = program};
+    ArraySink sink = {write_part, &transfer};
+    Error error = {""};
+    if (!transfer_describe(program, name, &transfer.array) ||
+        !npy_load(path, &transfer.array, &sink, &error))
+        return say_transfer_failure(program, &error);
+    if (warn && transfer.odd_values)
+        say_warning("the type of '%s' cannot hold %" PRId64 " of the values in '%s', so they were "
+                    "changed",
+                    name, transfer.odd_values, path);
+    return STATUS_OK;
+}
+
+ExitStatus transfer_save(sj_program *program, const char *name, const char *path,
+                         int64_t *not_finite) {
+    Transfer transfer = {.program = program};
+    ArraySource source = {read_part, &transfer};
+    Error error = {""};
+    if (!transfer_describe(program, name, &transfer.array) ||
+        !npy_save(path, &transfer.array, &source, &error))
+        return say_transfer_failure(program, &error);
+    *not_finite = transfer.odd_values;
+    return STATUS_OK;
+}
