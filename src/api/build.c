@@ -1,0 +1,183 @@
+// The pipeline, a stage at a time and only as far as a call needs: includes, translation, plan,
+// code, memory.
+#include <stdlib.h>
+
+#include "api/handle.h"
+#include "base/clock.h"
+
+typedef struct {
+    sj_program *handle;
+    Build *build;
+    const Backend *backend;
+    RoutineSet routines;
+    bool loads;
+} Stage;
+
+static void expand(void *context) {
+    sj_program *handle = context;
+    FolderList folders = {0};
+    for (int i = 0; i < handle->folders.count; i++)
+        LIST_APPEND(&handle->arena, folders, handle->folders.items[i]);
+    LIST_APPEND(&handle->arena, folders, SJ_LIBRARY_DIRECTORY);
+    handle->spec =
+        expand_includes(&handle->arena, handle->parsed, handle->path, &folders, &handle->reporter);
+    handle->has_includes = true;
+}
+
+bool need_includes(sj_program *handle) {
+    if (!is_usable(handle))
+        return false;
+    if (!handle->is_parsed)
+        return error_set(&handle->error,
+                         "the spec could not be read, so this program can only be closed");
+    return handle->has_includes || run_guarded(handle, &handle->arena, expand, handle);
+}
+
+static void destroy_build(Build *build) {
+    if (build->machine)
+        machine_destroy(build->machine);
+    arena_destroy(&build->arena);
+    free(build);
+}
+
+void discard_build(sj_program *handle) {
+    if (!handle->build)
+        return;
+    if (handle->build->machine)
+        handle->retired_binaries += handle->build->machine->binaries_built;
+    destroy_build(handle->build);
+    handle->build = NULL;
+}
+
+static void note_written(Statement *statement, void *context) {
+    Build *build = context;
+    if (statement_writes_array(statement))
+        build->is_written[statement->target] = true;
+}
+
+static void translate(void *context) {
+    const Stage *stage = context;
+    Build *build = stage->build;
+    Program *program = translate_spec(&build->arena, stage->handle->spec, &stage->handle->settings);
+    build->is_ready = ARENA_ARRAY(&build->arena, bool, program->routines.count);
+    build->is_written = ARENA_ARRAY(&build->arena, bool, program->arrays.count);
+    for (int kind = 0; kind <= ROUTINE_GRID; kind++)
+        build->routine_of_kind[kind] = NO_ROUTINE;
+    for (int i = program->routines.count - 1; i >= 0; i--) {
+        build->routine_of_kind[program->routines.items[i]->kind] = i;
+        block_visit(&program->routines.items[i]->body, note_written, build);
+    }
+    build->program = program;
+}
+
+static Build *translate_anew(sj_program *handle) {
+    if (!need_includes(handle) ||
+        (!handle->target.arch && !target_describe(&handle->target, NULL, &handle->error)))
+        return NULL;
+    handle->settings.has_fma = handle->target.has_fma;
+    Build *build = calloc(1, sizeof *build);
+    if (!build) {
+        error_set(&handle->error, "out of memory");
+        return NULL;
+    }
+    if (run_guarded(handle, &build->arena, translate, &(Stage){handle, .build = build}))
+        return build;
+    destroy_build(build);
+    return NULL;
+}
+
+bool need_program(sj_program *handle) {
+    if (!is_usable(handle))
+        return false;
+    if (handle->is_stale && !handle->is_fixed)
+        discard_build(handle);
+    if (handle->is_stale && handle->is_fixed && !handle->is_prepared)
+        return need_machine(handle, false);
+    if (!handle->build) {
+        handle->build = translate_anew(handle);
+        handle->is_stale = false;
+    }
+    return handle->build != NULL;
+}
+
+static void plan(void *context) {
+    const Stage *stage = context;
+    sj_program *handle = stage->handle;
+    DeviceOptions options = handle->options;
+    options.threads = options.threads ? options.threads : default_thread_count();
+    Plan *planned = plan_with_bindings(handle, stage->build, stage->backend);
+    stage->build->machine =
+        machine_create(planned, stage->backend, &handle->target, options, &handle->reporter);
+}
+
+static const Backend *choose_backend(sj_program *handle) {
+    const Backend *backend = backend_choose(handle->backend_name, &handle->error);
+    if (backend && handle->device_number != 0) {
+        error_set(&handle->error, "the back end %s has only device 0, not device %d", backend->name,
+                  handle->device_number);
+        return NULL;
+    }
+    return backend;
+}
+
+// Named scalars come first, in the same order in every build.
+static void adopt_scalars(Machine *machine, const Machine *old) {
+    const Program *program = machine->program;
+    for (int i = 0; i < program->scalars.count && program->scalars.items[i].name; i++)
+        machine->scalars[i] = old->scalars[i];
+}
+
+// A build that fails leaves the old one, and so the fields, as they were.
+bool need_machine(sj_program *handle, bool may_be_stale) {
+    if (!is_usable(handle) || (!handle->is_fixed && !need_program(handle)))
+        return false;
+    Build *old = handle->build->machine ? handle->build : NULL;
+    if (old && (may_be_stale || !handle->is_stale))
+        return true;
+    const Backend *backend = old ? old->machine->backend : choose_backend(handle);
+    Build *build = old ? translate_anew(handle) : handle->build;
+    if (!backend || !build)
+        return false;
+    if (!run_guarded(handle, &build->arena, plan, &(Stage){handle, build, .backend = backend})) {
+        if (old)
+            destroy_build(build);
+        return false;
+    }
+    adopt_fields(handle, build, old);
+    if (old && handle->is_prepared)
+        adopt_scalars(build->machine, old->machine);
+    if (old)
+        discard_build(handle);
+    handle->build = build;
+    handle->is_stale = false;
+    return true;
+}
+
+static void compile(void *context) {
+    const Stage *stage = context;
+    machine_compile(stage->build->machine, stage->routines, stage->loads);
+}
+
+// Memory is claimed first, so that a grid that is too large is refused without waiting for the
+// compiler.
+bool need_routines(sj_program *handle, RoutineSet routines, bool allocates) {
+    Build *build = handle->build;
+    bool are_ready = true;
+    for (int i = 0; i < routines.count; i++)
+        are_ready &= build->is_ready[routines.numbers[i]];
+    if (are_ready)
+        return true;
+    if (allocates && !handle->target.runs_here)
+        return error_set(&handle->error, "this CPU cannot run code for %s", handle->target.arch);
+    if (allocates && !machine_allocate(build->machine, routines, &handle->error))
+        return false;
+    handle->is_fixed |= allocates;
+    handle->is_prepared |= allocates;
+    double start = clock_seconds();
+    bool succeeded = run_guarded(handle, &build->arena, compile,
+                                 &(Stage){handle, build, .routines = routines, .loads = allocates});
+    handle->compile_seconds += clock_seconds() - start;
+    for (int i = 0; i < routines.count && succeeded && allocates; i++)
+        build->is_ready[routines.numbers[i]] = true;
+    return succeeded;
+}

@@ -1,0 +1,137 @@
+// What an sj_program holds, and the steps that the files of the API share. Functions that return
+// false have put an error in the handle.
+#ifndef SJ_API_HANDLE_H
+#define SJ_API_HANDLE_H
+
+#include "api/internal.h"
+#include "device/view.h"
+#include "lang/load.h"
+#include "lang/translate.h"
+#include "run/machine.h"
+
+enum { NO_ROUTINE = -1 };
+
+// The caller's memory for one component of a field.
+typedef struct {
+    void *origin; // NULL if it is not bound
+    Layout layout;
+    // Kernels work on a copy, because a spare with these strides would waste memory.
+    bool is_staged;
+} Binding;
+
+// One translation of the spec. It is made again when something that it depends on changes.
+typedef struct {
+    Arena arena;
+    Program *program;
+    Machine *machine;                      // NULL until it has been planned
+    bool *is_ready;                        // by routine: compiled and allocated
+    bool *is_written;                      // by field array: some routine assigns it
+    int routine_of_kind[ROUTINE_GRID + 1]; // the first, or NO_ROUTINE
+    const char *source, *description;      // NULL until asked for
+    bool has_facts;
+    ProgramFacts facts;
+} Build;
+
+struct sj_program {
+    Error error;
+    Arena arena;
+    const char *path; // NULL for a spec given as text
+    Spec parsed;
+    bool is_parsed;
+    Spec spec; // with its includes
+    bool has_includes;
+    FolderList folders;
+
+    sj_callback *callback;
+    void *callback_context;
+    Reporter reporter;
+    LIST(const char *) warnings; // each is delivered once
+    int delivered_warnings;
+
+    Settings settings;
+    const char *backend_name;
+    int device_number;
+    DeviceOptions options;
+    Target target;
+    Schedule schedule;
+    char schedule_text[SCHEDULE_TEXT_CAPACITY];
+
+    Build *build;
+    bool is_stale;     // the build does not reflect every setting and binding
+    bool is_fixed;     // fields have memory, so only scalars can still be set
+    bool is_prepared;  // scalars have left their initial values behind
+    Binding *bindings; // by field array, once any is bound
+    int binding_count;
+
+    bool has_initialised;
+    bool must_advance; // only the spec's `to` can end the run
+    int stalled_steps;
+    int64_t steps_made;
+    sj_stop stop;
+    int retired_binaries; // built for earlier builds
+    double compile_seconds, step_seconds;
+};
+
+static inline bool is_usable(const sj_program *handle) {
+    return handle && !error_is_set(&handle->error);
+}
+
+static inline sj_status status_of(const sj_program *handle) {
+    return is_usable(handle) ? SJ_OK : SJ_ERROR;
+}
+
+// handle.c
+// Runs `work` in the "C" locale and the default floating-point mode. It may allocate in `arena`.
+bool run_guarded(sj_program *handle, Arena *arena, void (*work)(void *context), void *context);
+// A copy that lives as long as the handle, or NULL.
+void *keep_bytes(sj_program *handle, const void *data, size_t bytes);
+bool check_given(sj_program *handle, const void *argument, const char *what);
+
+// build.c
+bool need_includes(sj_program *handle);
+bool need_program(sj_program *handle);
+// A planned program; its names and shapes are current even when `may_be_stale`.
+bool need_machine(sj_program *handle, bool may_be_stale);
+bool need_routines(sj_program *handle, RoutineSet routines, bool allocates);
+void discard_build(sj_program *handle);
+
+// binding.c
+// Chooses each field array's layout and plans with it. It fails through the build's arena.
+Plan *plan_with_bindings(sj_program *handle, Build *build, const Backend *backend);
+// Moves fields from the old build, if any, into the new one.
+void adopt_fields(sj_program *handle, Build *build, Build *old);
+void bring_in_bound_fields(sj_program *handle);
+void send_out_bound_fields(sj_program *handle);
+
+// lookup.c
+typedef enum { ENTITY_CONSTANT, ENTITY_SCALAR, ENTITY_FIELD, ENTITY_OUTPUT } EntityKind;
+
+// Something that has a name and a shape. It stays valid until the program is built again.
+typedef struct {
+    EntityKind kind;
+    const Node *constant;
+    int subject;     // the scalar, the first array, or the output's routine
+    int array_count; // of a field, or 1 for one of its components
+    bool has_components;
+    Storage storage;
+    int rank;
+    int64_t shape[SJ_MAX_RANK];
+} Entity;
+
+bool find_entity(sj_program *handle, const char *name, Entity *entity);
+bool find_field(sj_program *handle, const char *name, Entity *entity);
+bool check_shape(sj_program *handle, const char *name, const Entity *entity, int rank,
+                 const int64_t *shape);
+bool check_type(sj_program *handle, sj_type type);
+// One component of the caller's array of an entity's shape.
+View caller_view(const Entity *entity, void *data, sj_type type, const int64_t *strides,
+                 int component);
+
+// settings.c
+bool mark_loaded(sj_program *handle, const char *name);
+
+// running.c
+// Runs init if it has not run, then an output's routine. A number goes to `value`.
+bool compute_output(sj_program *handle, int routine, double *value);
+
+#endif

@@ -1,0 +1,71 @@
+// What a program can say about itself: its source, its plan and its figures.
+#include "api/handle.h"
+#include "plan/describe.h"
+
+static void write_source(void *context) {
+    Build *build = context;
+    build->source = machine_source(build->machine);
+}
+
+const char *sj_source(sj_program *program) {
+    if (!need_machine(program, false))
+        return NULL;
+    Build *build = program->build;
+    return build->source || run_guarded(program, &build->arena, write_source, build) ? build->source
+                                                                                     : NULL;
+}
+
+static void find_facts(void *context) {
+    sj_program *handle = context;
+    Build *build = handle->build;
+    const int *routines = build->routine_of_kind;
+    StepTraffic traffic = step_traffic(build->program);
+    schedule_format(&handle->schedule, handle->schedule_text);
+    build->facts = (ProgramFacts){
+        .backend = build->machine->backend->name,
+        .real = storage_name(program_real_storage(build->program)),
+        .schedule = handle->schedule_text,
+        .threads = build->machine->backend->compiler ? build->machine->options.threads : 1,
+        .has_step = routines[ROUTINE_STEP] != NO_ROUTINE,
+        .has_run_line = routines[ROUTINE_STEP_LIMIT] != NO_ROUTINE ||
+                        routines[ROUTINE_END_TIME] != NO_ROUTINE ||
+                        routines[ROUTINE_UNTIL] != NO_ROUTINE,
+        .promises_bits = program_promises_bits(build->program),
+        .cells_per_step = traffic.cells,
+        .bytes_per_step = traffic.bytes};
+    build->has_facts = true;
+}
+
+sj_status program_facts(sj_program *program, ProgramFacts *facts) {
+    if (!need_machine(program, false))
+        return SJ_ERROR;
+    Build *build = program->build;
+    if (!build->has_facts && !run_guarded(program, &build->arena, find_facts, program))
+        return SJ_ERROR;
+    *facts = build->facts;
+    facts->compiled = program->retired_binaries + build->machine->binaries_built;
+    facts->compile_seconds = program->compile_seconds;
+    facts->step_seconds = program->step_seconds;
+    return SJ_OK;
+}
+
+static void write_description(void *context) {
+    sj_program *handle = context;
+    Build *build = handle->build;
+    const ProgramFacts *facts = &build->facts;
+    Text text = {.arena = &build->arena};
+    find_facts(handle);
+    text_format(&text, "back end %s (%s), %s, schedule %s\n", facts->backend, handle->target.arch,
+                facts->real, facts->schedule);
+    if (!build->machine->backend->compiler)
+        text_append(&text, "the interpreter has no kernels\n");
+    describe_plan(build->machine->plan, &text);
+    build->description = text_string(&text);
+}
+
+const char *program_describe(sj_program *program) {
+    if (!need_machine(program, false) ||
+        !run_guarded(program, &program->build->arena, write_description, program))
+        return NULL;
+    return program->build->description;
+}

@@ -1,0 +1,314 @@
+// Preparing and running: init, steps, stop tests, procs and outputs.
+#include <math.h>
+#include <string.h>
+
+#include "api/handle.h"
+#include "base/clock.h"
+#include "base/suggest.h"
+
+// `to T` allows this share of T for rounding.
+#define END_TIME_TOLERANCE 1e-9
+
+enum { MOST_STALLED_STEPS = 1000 };
+
+typedef struct {
+    sj_program *handle;
+    int routine;
+    int64_t steps;
+    double value;
+} Request;
+
+typedef struct {
+    sj_program *handle;
+    const char *const *saved;
+    int saved_count;
+    bool wants_all;
+    LIST(int) numbers;
+} Selection;
+
+static int routine_of(const sj_program *handle, RoutineKind kind) {
+    return handle->build->routine_of_kind[kind];
+}
+
+static const Routine *routine_at(const sj_program *handle, int number) {
+    return handle->build->program->routines.items[number];
+}
+
+static bool initialise(Execution *execution, sj_program *handle) {
+    if (!handle->has_initialised && !execute_routine(execution, routine_of(handle, ROUTINE_INIT)))
+        return false;
+    return handle->has_initialised = true;
+}
+
+static bool evaluate(Execution *execution, int routine, double *value) {
+    Machine *machine = execution->machine;
+    const Node *result = machine->program->routines.items[routine]->result;
+    if (!execute_routine(execution, routine))
+        return false;
+    if (result)
+        *value = uniform_number(&machine->uniforms, result);
+    return true;
+}
+
+// Gets the routines ready, along with init if that has yet to run, and runs `work`.
+static bool execute(Request *request, const int *routines, int count,
+                    bool (*work)(Execution *execution, void *context)) {
+    sj_program *handle = request->handle;
+    int numbers[MOST_ROUTINES_AT_ONCE];
+    RoutineSet set = {numbers, 0};
+    if (!handle->has_initialised)
+        numbers[set.count++] = routine_of(handle, ROUTINE_INIT);
+    for (int i = 0; i < count; i++)
+        if (routines[i] != NO_ROUTINE)
+            numbers[set.count++] = routines[i];
+    if (!need_routines(handle, set, true))
+        return false;
+    bring_in_bound_fields(handle);
+    bool succeeded = machine_execute(handle->build->machine, set, work, request, &handle->error);
+    send_out_bound_fields(handle);
+    return succeeded;
+}
+
+static bool run_one_routine(Execution *execution, void *context) {
+    Request *request = context;
+    sj_program *handle = request->handle;
+    RoutineKind kind = routine_at(handle, request->routine)->kind;
+    if (kind == ROUTINE_INIT)
+        handle->has_initialised = false;
+    if (!initialise(execution, handle))
+        return false;
+    if (kind != ROUTINE_INIT && !evaluate(execution, request->routine, &request->value))
+        return false;
+    execution->machine->scalars[SCALAR_STEP] += kind == ROUTINE_STEP;
+    return true;
+}
+
+bool compute_output(sj_program *handle, int routine, double *value) {
+    Request request = {handle, .routine = routine};
+    if (!need_machine(handle, false) || !execute(&request, &routine, 1, run_one_routine))
+        return false;
+    *value = request.value;
+    return true;
+}
+
+static bool has_reached_end_time(Execution *execution, sj_program *handle, bool *has_reached) {
+    int routine = routine_of(handle, ROUTINE_END_TIME);
+    double end = INFINITY;
+    if (routine == NO_ROUTINE)
+        return true;
+    if (!evaluate(execution, routine, &end))
+        return false;
+    const double *scalars = execution->machine->scalars;
+    if (isnan(end) || isnan(scalars[SCALAR_TIME]))
+        return error_set_at(execution->error, routine_at(handle, routine)->location,
+                            "%s is NaN, with istep = %.0f", isnan(end) ? "the end time" : "t",
+                            scalars[SCALAR_STEP]);
+    *has_reached = scalars[SCALAR_TIME] >= end - END_TIME_TOLERANCE * fabs(end);
+    return true;
+}
+
+static bool holds_until(Execution *execution, sj_program *handle, bool *holds) {
+    int routine = routine_of(handle, ROUTINE_UNTIL);
+    if (routine == NO_ROUTINE)
+        return true;
+    const Routine *until = routine_at(handle, routine);
+    return execute_routine(execution, routine) &&
+           uniform_test(&execution->machine->uniforms, until->result, until->location, holds,
+                        execution->error);
+}
+
+static bool refuse_endless_run(sj_program *handle, const char *cause) {
+    return error_set_at(
+        &handle->error, routine_at(handle, routine_of(handle, ROUTINE_END_TIME))->location,
+        "this run would never end, because %s; advance t in the step, as in t += dt", cause);
+}
+
+static bool make_step(Execution *execution, sj_program *handle) {
+    double *scalars = execution->machine->scalars;
+    double time = scalars[SCALAR_TIME];
+    if (!execute_routine(execution, routine_of(handle, ROUTINE_STEP)))
+        return false;
+    scalars[SCALAR_STEP]++;
+    handle->steps_made++;
+    handle->stalled_steps =
+        handle->must_advance && scalars[SCALAR_TIME] <= time ? handle->stalled_steps + 1 : 0;
+    return handle->stalled_steps < MOST_STALLED_STEPS ||
+           refuse_endless_run(handle, "t has not grown in 1000 steps");
+}
+
+static sj_stop make_steps(Execution *execution, sj_program *handle, int64_t steps) {
+    for (;;) {
+        bool is_over = false;
+        if (!has_reached_end_time(execution, handle, &is_over))
+            return SJ_STOP_NONE;
+        if (is_over || handle->steps_made == steps)
+            return is_over ? SJ_STOP_TIME : SJ_STOP_STEPS;
+        if (!make_step(execution, handle) || !holds_until(execution, handle, &is_over))
+            return SJ_STOP_NONE;
+        if (is_over)
+            return SJ_STOP_UNTIL;
+    }
+}
+
+static bool run_steps(Execution *execution, void *context) {
+    const Request *request = context;
+    sj_program *handle = request->handle;
+    if (!initialise(execution, handle))
+        return false;
+    double start = clock_seconds();
+    handle->stop = make_steps(execution, handle, request->steps);
+    handle->step_seconds += clock_seconds() - start;
+    return handle->stop != SJ_STOP_NONE;
+}
+
+static void note_time_set(Statement *statement, void *context) {
+    *(bool *)context |= statement_writes_scalar(statement) && statement->target == SCALAR_TIME;
+}
+
+static bool limit_from_count(sj_program *handle, int routine, int64_t *steps) {
+    double count = 0;
+    if (!compute_output(handle, routine, &count))
+        return false;
+    if (!(count >= 0))
+        return error_set_at(&handle->error, routine_at(handle, routine)->location,
+                            "the number of steps is %g, but must be at least 0", count);
+    double whole =
+        fabs(count - round(count)) <= 1e-9 * fmax(1, count) ? round(count) : floor(count);
+    *steps = (int64_t)fmin(whole, 0x1p62);
+    return true;
+}
+
+static bool find_step_limit(sj_program *handle, int64_t *steps) {
+    *steps = 0;
+    if (!need_machine(handle, false))
+        return false;
+    int step = routine_of(handle, ROUTINE_STEP);
+    if (step == NO_ROUTINE)
+        return true;
+    if (routine_of(handle, ROUTINE_STEP_LIMIT) != NO_ROUTINE)
+        return limit_from_count(handle, routine_of(handle, ROUTINE_STEP_LIMIT), steps);
+    *steps = INT64_MAX;
+    if (routine_of(handle, ROUTINE_UNTIL) != NO_ROUTINE)
+        return true;
+    if (routine_of(handle, ROUTINE_END_TIME) == NO_ROUTINE)
+        return error_set_at(
+            &handle->error, routine_at(handle, step)->location,
+            "the spec has a step but no run line; add one, such as run 100 steps, or give --steps");
+    bool sets_time = false;
+    block_visit(&routine_at(handle, step)->body, note_time_set, &sets_time);
+    handle->must_advance = true;
+    return sets_time || refuse_endless_run(handle, "the step never assigns t");
+}
+
+sj_status program_step_limit(sj_program *program, int64_t *steps) {
+    find_step_limit(program, steps);
+    return status_of(program);
+}
+
+sj_status sj_run(sj_program *program, int64_t steps) {
+    if (!is_usable(program))
+        return SJ_ERROR;
+    program->steps_made = 0;
+    program->stop = SJ_STOP_NONE;
+    if (steps < SJ_TO_END)
+        error_set(&program->error,
+                  "the number of steps is %lld, but must be at least 0, or SJ_TO_END",
+                  (long long)steps);
+    bool runs_to_end = steps == SJ_TO_END;
+    if (!need_machine(program, false) || (runs_to_end && !find_step_limit(program, &steps)))
+        return SJ_ERROR;
+    int64_t done = runs_to_end ? (int64_t)program->build->machine->scalars[SCALAR_STEP] : 0;
+    int routines[] = {routine_of(program, ROUTINE_STEP), routine_of(program, ROUTINE_END_TIME),
+                      routine_of(program, ROUTINE_UNTIL)};
+    Request request = {program,
+                       .steps = routines[0] == NO_ROUTINE || steps < done ? 0 : steps - done};
+    execute(&request, routines, 3, run_steps);
+    program->must_advance &= !runs_to_end;
+    return status_of(program);
+}
+
+int64_t sj_steps_made(const sj_program *program) {
+    return program ? program->steps_made : 0;
+}
+
+sj_stop sj_stop_reason(const sj_program *program) {
+    return program ? program->stop : SJ_STOP_NONE;
+}
+
+static bool is_callable(const Routine *routine) {
+    return routine->kind == ROUTINE_INIT || routine->kind == ROUTINE_STEP ||
+           routine->kind == ROUTINE_PROC;
+}
+
+static bool refuse_proc(sj_program *handle, const char *name) {
+    const Program *program = handle->build->program;
+    Suggestion suggestion = {.typed = name};
+    for (int i = 0; i < program->routines.count; i++)
+        if (is_callable(program->routines.items[i]))
+            suggestion_consider(&suggestion, program->routines.items[i]->name);
+    return error_set(&handle->error, "the spec has no proc '%s'%s", name,
+                     suggestion_text(&suggestion));
+}
+
+sj_status sj_call(sj_program *program, const char *name) {
+    if (!need_machine(program, false) || !check_given(program, name, "the proc's name"))
+        return SJ_ERROR;
+    for (int i = 0; i < program->build->program->routines.count; i++) {
+        const Routine *routine = routine_at(program, i);
+        if (!is_callable(routine) || strcmp(routine->name, name) != 0)
+            continue;
+        if (routine->failure)
+            error_set(&program->error, "%s", routine->failure);
+        else
+            execute(&(Request){program, .routine = i}, &i, 1, run_one_routine);
+        return status_of(program);
+    }
+    refuse_proc(program, name);
+    return SJ_ERROR;
+}
+
+// On a CPU the calling thread does part of the work, so nothing is left to wait for.
+sj_status sj_enqueue(sj_program *program, const char *name) {
+    return sj_call(program, name);
+}
+
+sj_status sj_wait(sj_program *program) {
+    return status_of(program);
+}
+
+static void select_routines(void *context) {
+    Selection *selection = context;
+    Build *build = selection->handle->build;
+    for (int i = 0; i < build->program->routines.count; i++) {
+        const Routine *routine = build->program->routines.items[i];
+        bool is_wanted = selection->wants_all ||
+                         (routine->kind != ROUTINE_PROC && routine->kind != ROUTINE_GRID);
+        for (int j = 0; j < selection->saved_count; j++)
+            is_wanted |=
+                routine->kind == ROUTINE_GRID && !strcmp(routine->name, selection->saved[j]);
+        if (is_wanted)
+            LIST_APPEND(&build->arena, selection->numbers, i);
+    }
+}
+
+static sj_status prepare(Selection selection, bool allocates) {
+    sj_program *handle = selection.handle;
+    if (need_machine(handle, false) &&
+        arena_try(&handle->build->arena, &handle->error, select_routines, &selection))
+        need_routines(handle, (RoutineSet){selection.numbers.items, selection.numbers.count},
+                      allocates);
+    return status_of(handle);
+}
+
+sj_status sj_prepare(sj_program *program) {
+    return prepare((Selection){program, .wants_all = true}, true);
+}
+
+sj_status program_compile_all(sj_program *program) {
+    return prepare((Selection){program, .wants_all = true}, false);
+}
+
+sj_status program_prepare_run(sj_program *program, const char *const *saved, int saved_count,
+                              bool allocate) {
+    return prepare((Selection){program, saved, saved_count, .wants_all = false}, allocate);
+}

@@ -1,0 +1,120 @@
+// Runs a kernel on the CPU's threads, each on a slab of its box.
+#include <math.h>
+
+#include "base/numbers.h"
+#include "device/host_memory.h"
+#include "device/team.h"
+
+// Slabs along the row are whole vectors, and whole cache lines of any type.
+enum { ROW_UNIT = 64, SLABS_PER_THREAD = 4 };
+
+typedef struct {
+    CpuKernel *code;
+    const Launch *launch;
+    int64_t box[2 * MAX_AXES];
+    int split;    // the place in the kernel's order of the axis that is divided
+    int64_t unit; // slabs are multiples of this
+    int slabs;
+} Division;
+
+static int useful_threads(const Kernel *kernel, const Box *box) {
+    if (!kernel->parallel_axes)
+        return 1;
+    return (int)fmax(1, fmin(box_points(box) / (double)kernel->form.grain, 1 << 15));
+}
+
+static int64_t units_along(const Division *division, int place, int64_t unit) {
+    const int64_t *range = division->box + (ptrdiff_t)2 * place;
+    return divide_up(range[1] - round_down(range[0], unit), unit);
+}
+
+// Divides the outermost axis that is long enough, or else the longest.
+static void choose_split(Division *division, int slabs) {
+    const Kernel *kernel = division->launch->kernel;
+    int64_t most = 0;
+    for (int place = 0; place < kernel->order.count && most < (int64_t)SLABS_PER_THREAD * slabs;
+         place++) {
+        int64_t unit = place + 1 == kernel->order.count ? ROW_UNIT : 1;
+        int64_t units = units_along(division, place, unit);
+        bool is_much_longer = units > SLABS_PER_THREAD * most || (most < slabs && units > most);
+        if (has_axis(kernel->parallel_axes, kernel->order.axes[place]) && is_much_longer) {
+            most = units;
+            division->split = place;
+            division->unit = unit;
+        }
+    }
+    division->slabs = (int)clamp(most, 1, slabs);
+}
+
+static void run_slab(const Division *division, int slab) {
+    const Launch *launch = division->launch;
+    const Kernel *kernel = launch->kernel;
+    int64_t box[2 * MAX_AXES] = {0};
+    for (int i = 0; i < 2 * kernel->order.count; i++)
+        box[i] = division->box[i];
+    if (division->slabs > 1) {
+        int64_t *range = box + (ptrdiff_t)2 * division->split;
+        int64_t start = round_down(range[0], division->unit);
+        int64_t units = units_along(division, division->split, division->unit);
+        range[0] = larger(range[0], start + units * slab / division->slabs * division->unit);
+        range[1] = smaller(range[1], start + units * (slab + 1) / division->slabs * division->unit);
+    }
+    double *results = launch->partials + (ptrdiff_t)slab * partial_stride(kernel);
+    for (int i = 0; i < kernel->outputs.count && kernel->result_count; i++)
+        if (kernel->outputs.items[i].array == NO_ARRAY)
+            results[kernel->outputs.items[i].result] =
+                reduction_identity(kernel->outputs.items[i].reduction);
+    division->code(launch->arrays, launch->parameters, results, box);
+}
+
+static void run_share(const void *context, int thread, int threads) {
+    const Division *division = context;
+    int limit = division->slabs * (thread + 1) / threads;
+    for (int slab = division->slabs * thread / threads; slab < limit; slab++)
+        run_slab(division, slab);
+}
+
+static void combine_partials(const Launch *launch, int slabs) {
+    const Kernel *kernel = launch->kernel;
+    for (int i = 0; i < kernel->outputs.count && kernel->result_count; i++) {
+        const KernelOutput *output = &kernel->outputs.items[i];
+        if (output->array != NO_ARRAY)
+            continue;
+        const double *partial = launch->partials + output->result;
+        double total = partial[0];
+        for (int slab = 1; slab < slabs; slab++)
+            total = reduction_combine(output->reduction, total,
+                                      partial[(ptrdiff_t)slab * partial_stride(kernel)]);
+        launch->results[output->result] = total;
+    }
+}
+
+// A reduction's slabs do not depend on the number of threads, so neither does its result.
+static void launch_on_threads(Queue *team, const Launch *launch) {
+    const Kernel *kernel = launch->kernel;
+    Division division = {(CpuKernel *)kernel->code, launch, .unit = 1, .slabs = 1};
+    for (int i = 0; i < kernel->order.count; i++) {
+        division.box[(ptrdiff_t)2 * i] = launch->box.low[kernel->order.axes[i]];
+        division.box[2 * i + 1] = launch->box.high[kernel->order.axes[i]];
+    }
+    int useful = useful_threads(kernel, &launch->box);
+    int threads = (int)smaller(useful, team_size(team));
+    if (useful > 1)
+        choose_split(&division,
+                     kernel->result_count ? (int)smaller(useful, LAUNCH_PARTIALS) : threads);
+    team_run(team, (int)smaller(threads, division.slabs), run_share, &division);
+    combine_partials(launch, division.slabs);
+}
+
+static void with_team(const DeviceOptions *options, const KernelList *const *kernels,
+                      int list_count, void (*work)(Queue *queue, void *context), void *context) {
+    int64_t useful = 1;
+    for (int i = 0; i < list_count; i++)
+        for (int j = 0; j < kernels[i]->count && useful < options->threads; j++)
+            useful =
+                larger(useful, useful_threads(kernels[i]->items[j], &kernels[i]->items[j]->box));
+    team_gather((int)smaller(useful, options->threads), options->flushes_denormals, work, context);
+}
+
+const Device CPU_DEVICE = {host_available_bytes, host_allocate, host_release, with_team,
+                           launch_on_threads};

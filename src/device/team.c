@@ -1,0 +1,126 @@
+#include "device/team.h"
+
+#include <sched.h>
+#include <stdatomic.h>
+
+#include "base/numbers.h"
+#include "device/float_mode.h"
+
+#ifdef _OPENMP
+#include <omp.h>
+#endif
+
+// A waiting thread spins this often, then yields: the one it waits for may need its core.
+enum { SPINS = 400, THREAD_BITS = 16 };
+
+struct Queue {
+    // The leader writes this line, and the others the next.
+    _Alignas(CACHE_LINE) atomic_uint_fast64_t order; // a serial number, then how many threads work
+    Job *job;
+    const void *context;
+    int size;
+    _Alignas(CACHE_LINE) atomic_uint_fast64_t finished; // parts of jobs, ever
+    _Alignas(CACHE_LINE) uint64_t handed_out;
+};
+
+static void pause_briefly(int spins) {
+    if (spins >= SPINS) {
+        sched_yield();
+        return;
+    }
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#elif defined(__aarch64__)
+    __asm__ volatile("yield");
+#endif
+}
+
+// An order for no threads dismisses the team.
+static void give_order(Queue *team, int threads) {
+    uint64_t serial = (atomic_load_explicit(&team->order, memory_order_relaxed) >> THREAD_BITS) + 1;
+    atomic_store_explicit(&team->order, serial << THREAD_BITS | (uint64_t)threads,
+                          memory_order_release);
+}
+
+int team_size(const Queue *team) {
+    return team->size;
+}
+
+void team_run(Queue *team, int threads, Job *job, const void *context) {
+    threads = (int)smaller(threads, team->size);
+    if (threads == 1) {
+        job(context, 0, 1);
+        return;
+    }
+    team->job = job;
+    team->context = context;
+    team->handed_out += (uint64_t)threads - 1;
+    give_order(team, threads);
+    job(context, 0, threads);
+    for (int spins = 0;
+         atomic_load_explicit(&team->finished, memory_order_acquire) != team->handed_out;
+         spins += spins < SPINS)
+        pause_briefly(spins);
+}
+
+#ifdef _OPENMP
+
+// A thread may miss orders that do not concern it, but never one that does.
+static void follow(Queue *team, int thread) {
+    for (uint64_t last = 0;;) {
+        uint64_t order = atomic_load_explicit(&team->order, memory_order_acquire);
+        for (int spins = 0; order == last; spins += spins < SPINS) {
+            pause_briefly(spins);
+            order = atomic_load_explicit(&team->order, memory_order_acquire);
+        }
+        last = order;
+        int threads = (int)(order & ((1U << THREAD_BITS) - 1));
+        if (threads == 0)
+            return;
+        if (thread < threads) {
+            team->job(team->context, thread, threads);
+            atomic_fetch_add_explicit(&team->finished, 1, memory_order_release);
+        }
+    }
+}
+
+static void gather_threads(Queue *team, int threads, bool flushes_denormals,
+                           void (*lead)(Queue *team, void *context), void *context) {
+#pragma omp parallel num_threads(threads)
+    {
+        fenv_t saved = float_mode_enter(flushes_denormals);
+        if (omp_get_thread_num() == 0) {
+            team->size = omp_get_num_threads();
+            lead(team, context);
+            give_order(team, 0);
+        } else {
+            follow(team, omp_get_thread_num());
+        }
+        fesetenv(&saved);
+    }
+}
+
+#endif
+
+int default_thread_count(void) {
+#ifdef _OPENMP
+    return omp_get_max_threads();
+#else
+    return 1;
+#endif
+}
+
+void team_gather(int threads, bool flushes_denormals, void (*lead)(Queue *team, void *context),
+                 void *context) {
+    Queue team = {.size = 1};
+#ifdef _OPENMP
+    if (threads > 1) {
+        gather_threads(&team, threads, flushes_denormals, lead, context);
+        return;
+    }
+#endif
+    (void)threads;
+    fenv_t saved = float_mode_enter(flushes_denormals);
+    lead(&team, context);
+    fesetenv(&saved);
+}

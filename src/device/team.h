@@ -1,0 +1,20 @@
+// OpenMP threads that stay together over many launches. The calling thread leads, and the others
+// wait for the jobs that it hands out.
+#ifndef SJ_DEVICE_TEAM_H
+#define SJ_DEVICE_TEAM_H
+
+#include "device/device.h"
+
+typedef void Job(const void *context, int thread, int threads);
+
+// Calls `lead` with a team of at most `threads`. Inside the host's own parallel region it may have
+// only one.
+void team_gather(int threads, bool flushes_denormals, void (*lead)(Queue *team, void *context),
+                 void *context);
+
+int team_size(const Queue *team);
+
+// Runs the job on at most `threads` of the team, this one among them, and waits for it.
+void team_run(Queue *team, int threads, Job *job, const void *context);
+
+#endif

@@ -1,0 +1,119 @@
+#include "device/view.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/numbers.h"
+#include "device/team.h"
+
+enum { ELEMENTS_PER_THREAD = 1 << 16, CHUNK_BYTES = 1024 };
+
+// Both views have rank 3, with the smallest stride of the first last.
+typedef struct {
+    View to, from;
+    bool exchanges;
+} Copy;
+
+View view_of_layout(const Layout *layout, void *origin) {
+    View view = {origin, layout->storage, .rank = 0};
+    FOR_EACH_AXIS (axis, layout->box.axes) {
+        view.shape[view.rank] = layout->box.high[axis];
+        view.strides[view.rank++] = layout->strides[axis];
+    }
+    return view;
+}
+
+static void exchange_bytes(char *a, char *b, size_t bytes) {
+    char kept[CHUNK_BYTES];
+    for (size_t done = 0; done < bytes; done += sizeof kept) {
+        size_t count = bytes - done < sizeof kept ? bytes - done : sizeof kept;
+        memcpy(kept, a + done, count);
+        memcpy(a + done, b + done, count);
+        memcpy(b + done, kept, count);
+    }
+}
+
+static char *element(const View *view, int64_t i, int64_t j, int64_t k) {
+    int64_t offset = i * view->strides[0] + j * view->strides[1] + k * view->strides[2];
+    return (char *)view->origin + offset * storage_bytes(view->storage);
+}
+
+static void copy_run(const Copy *copy, char *to, char *from, int64_t count) {
+    Storage storage = copy->to.storage;
+    int64_t to_stride = copy->to.strides[2];
+    int64_t from_stride = copy->from.strides[2];
+    if (to_stride == 1 && from_stride == 1 && storage == copy->from.storage) {
+        size_t bytes = (size_t)(count * storage_bytes(storage));
+        if (copy->exchanges)
+            exchange_bytes(to, from, bytes);
+        else
+            memcpy(to, from, bytes);
+        return;
+    }
+    for (int64_t k = 0; k < count; k++) {
+        double value = storage_load(copy->from.storage, from, k * from_stride);
+        if (copy->exchanges)
+            storage_store(storage, from, k * from_stride, storage_load(storage, to, k * to_stride));
+        storage_store(storage, to, k * to_stride, value);
+    }
+}
+
+static void copy_share(const void *context, int thread, int threads) {
+    const Copy *copy = context;
+    const int64_t *shape = copy->to.shape;
+    int64_t total = shape[0] * shape[1] * shape[2];
+    int64_t share = divide_up(total, threads);
+    int64_t limit = smaller(total, share * (thread + 1));
+    for (int64_t done = share * thread; done < limit;) {
+        int64_t row = done / shape[2];
+        int64_t k = done % shape[2];
+        int64_t count = smaller(shape[2] - k, limit - done);
+        copy_run(copy, element(&copy->to, row / shape[1], row % shape[1], k),
+                 element(&copy->from, row / shape[1], row % shape[1], k), count);
+        done += count;
+    }
+}
+
+static void copy_on_team(Queue *team, void *copy) {
+    team_run(team, team_size(team), copy_share, copy);
+}
+
+static void swap_dimensions(View *view, int i, int j) {
+    View before = *view;
+    view->shape[i] = before.shape[j];
+    view->shape[j] = before.shape[i];
+    view->strides[i] = before.strides[j];
+    view->strides[j] = before.strides[i];
+}
+
+static int64_t stride_key(const View *view, int dimension) {
+    return view->shape[dimension] == 1 ? INT64_MAX : llabs(view->strides[dimension]);
+}
+
+static void run_copy(Copy copy, int threads) {
+    for (int i = copy.to.rank; i < MAX_ARRAY_AXES; i++) {
+        copy.to.shape[i] = copy.from.shape[i] = 1;
+        copy.to.strides[i] = copy.from.strides[i] = 0;
+    }
+    for (int i = 0; i < MAX_ARRAY_AXES; i++) {
+        for (int j = i + 1; j < MAX_ARRAY_AXES; j++) {
+            if (stride_key(&copy.to, i) < stride_key(&copy.to, j)) {
+                swap_dimensions(&copy.to, i, j);
+                swap_dimensions(&copy.from, i, j);
+            }
+        }
+    }
+    int64_t useful = copy.to.shape[0] * copy.to.shape[1] * copy.to.shape[2] / ELEMENTS_PER_THREAD;
+    if (useful > 1 && threads > 1)
+        team_gather((int)smaller(useful, threads), false, copy_on_team, &copy);
+    else
+        copy_share(&copy, 0, 1);
+}
+
+void view_copy(const View *to, const View *from, int threads) {
+    run_copy((Copy){*to, *from, false}, threads);
+}
+
+void view_exchange(const View *a, const View *b, int threads) {
+    run_copy((Copy){*a, *b, true}, threads);
+}

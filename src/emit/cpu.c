@@ -1,0 +1,258 @@
+// Emits each kernel's loops over its rows, and gathers kernels into translation units.
+#include <string.h>
+
+#include "emit/cpu_access.h"
+#include "emit/cpu_row.h"
+#include "emit/emit.h"
+
+extern const char TEMPLATE_SCALAR_PRELUDE[];
+extern const char TEMPLATE_VECTOR_PRELUDE[];
+
+// Stands for a kernel's name until it is known whether another has the same code.
+#define UNNAMED "@"
+
+typedef struct {
+    Program *program;
+    Arena *arena;
+    Text kernels;
+    int lanes;
+    bool *used_tables;
+} Unit;
+
+static Printer new_printer(const Unit *unit, const Kernel *kernel) {
+    Arena *arena = unit->arena;
+    int row_axis = kernel->order.count ? kernel->order.axes[kernel->order.count - 1] : 0;
+    return (Printer){unit->program,
+                     &unit->program->graph,
+                     arena,
+                     kernel,
+                     kernel->form.lanes,
+                     row_axis,
+                     kernel->order.count ? axis_bit(row_axis) : 0,
+                     {.arena = arena},
+                     {.arena = arena},
+                     {.arena = arena},
+                     .used_tables = unit->used_tables,
+                     .load = print_load};
+}
+
+// Starts a line of the kernel's loops.
+static Text *line(Text *text, int depth) {
+    text_format(text, "%*s", 4 * depth, "");
+    return text;
+}
+
+static void print_row_call(const Printer *printer, const char *suffix, const char *outermost,
+                           Text *text) {
+    const AxisOrder *order = &printer->kernel->order;
+    text_format(text, UNNAMED "_%s(arrays, parameters, results, ", suffix);
+    for (int i = 0; i + 1 < order->count; i++)
+        text_format(text, "%s, ",
+                    i == 0 && outermost ? outermost : index_name(printer, order->axes[i]));
+    text_append(text, printer->kernel->form.strip ? "strip, strip_end);\n" : "first, limit);\n");
+}
+
+static void print_row_choice(const Printer *printer, int depth, Text *text) {
+    const Kernel *kernel = printer->kernel;
+    text_append(line(text, depth), "if (is_inner");
+    for (int i = 1; i + 1 < kernel->order.count; i++) {
+        int axis = kernel->order.axes[i];
+        text_format(text, " && %s >= %lld && %s < %lld", index_name(printer, axis),
+                    (long long)kernel->form.interior.low[axis], index_name(printer, axis),
+                    (long long)kernel->form.interior.high[axis]);
+    }
+    text_append(text, ")\n");
+    print_row_call(printer, "interior", NULL, line(text, depth + 1));
+    const char *outermost = index_name(printer, kernel->order.axes[0]);
+    text_append(line(text, depth), "else\n");
+    text_format(line(text, depth + 1), "for (i64 row = %s; row < %s + rows; row++)\n", outermost,
+                outermost);
+    print_row_call(printer, "anywhere", "row", line(text, depth + 2));
+}
+
+// Returns the depth inside the loop.
+static int open_outermost_loop(const Printer *printer, bool has_interior, Text *text) {
+    const CpuForm *form = &printer->kernel->form;
+    int axis = printer->kernel->order.axes[0];
+    const char *index = index_name(printer, axis);
+    int depth = 1;
+    if (form->tile)
+        text_format(line(text, depth++), "for (i64 tile = box[2]; tile < box[3]; tile += %lld)\n",
+                    (long long)form->tile);
+    text_format(line(text, depth++), "for (i64 %s = box[0], rows = 1; %s < box[1]; %s += rows) {\n",
+                index, index, index);
+    if (!has_interior)
+        return depth;
+    text_format(line(text, depth),
+                "const truth is_inner = %s >= %lld && %s + %d <= min_i64(box[1], %lld);\n", index,
+                (long long)form->interior.low[axis], index, form->unroll,
+                (long long)form->interior.high[axis]);
+    text_format(line(text, depth), "rows = is_inner ? %d : 1;\n", form->unroll);
+    return depth;
+}
+
+static void print_outer_loops(const Printer *printer, bool has_interior, Text *text) {
+    const Kernel *kernel = printer->kernel;
+    const CpuForm *form = &kernel->form;
+    int outside = open_outermost_loop(printer, has_interior, text);
+    int depth = outside;
+    if (form->strip) {
+        text_format(line(text, depth++),
+                    "for (i64 strip = first; strip < limit; strip += %lld) {\n",
+                    (long long)form->strip);
+        text_format(line(text, depth), "const i64 strip_end = min_i64(strip + %lld, limit);\n",
+                    (long long)form->strip);
+    }
+    for (int i = 1; i + 1 < kernel->order.count; i++) {
+        const char *index = index_name(printer, kernel->order.axes[i]);
+        if (form->tile)
+            text_format(line(text, depth++),
+                        "for (i64 %s = tile; %s < min_i64(tile + %lld, box[3]); %s++)\n", index,
+                        index, (long long)form->tile, index);
+        else
+            text_format(line(text, depth++), "for (i64 %s = box[%d]; %s < box[%d]; %s++)\n", index,
+                        2 * i, index, 2 * i + 1, index);
+    }
+    if (has_interior)
+        print_row_choice(printer, depth, text);
+    else
+        print_row_call(printer, "anywhere", NULL, line(text, depth));
+    if (form->strip)
+        text_append(line(text, outside), "}\n");
+    text_append(line(text, outside - 1), "}\n");
+}
+
+static bool has_interior_rows(const Kernel *kernel, AxisSet row) {
+    Box outer = kernel->form.interior;
+    outer.axes &= ~row;
+    return !box_is_empty(&outer) &&
+           (kernel->form.unroll > 1 || !box_same_range(&outer, &kernel->box, outer.axes));
+}
+
+static const char *kernel_text(const Unit *unit, const Kernel *kernel) {
+    Text text = {.arena = unit->arena};
+    Printer printer = new_printer(unit, kernel);
+    bool has_interior = has_interior_rows(kernel, printer.row);
+    print_row_function(&printer, &(RowFunction){UNNAMED "_anywhere", &kernel->box, 1}, &text);
+    if (has_interior) {
+        printer = new_printer(unit, kernel);
+        RowFunction interior = {UNNAMED "_interior", &kernel->form.interior, kernel->form.unroll};
+        print_row_function(&printer, &interior, &text);
+    }
+    text_append(
+        &text,
+        "void " UNNAMED
+        "(void *const *arrays, const parameter *parameters, f64 *results, const i64 *box) {\n");
+    int last = kernel->order.count ? 2 * (kernel->order.count - 1) : 0;
+    text_format(&text, "    const i64 first = box[%d] & -%d, limit = box[%d];\n", last,
+                kernel->form.lanes, last + 1);
+    if (kernel->order.count > 1)
+        print_outer_loops(&printer, has_interior, &text);
+    else
+        print_row_call(&printer, "anywhere", NULL, line(&text, 1));
+    text_format(&text, "%s}\n", kernel->form.streams ? "    FINISH_STREAMS();\n" : "");
+    return text_string(&text);
+}
+
+static void print_library_declarations(Text *text) {
+    static const char *const F64[] = {"", "double", "double, double", "double, double, double"};
+    static const char *const F32[] = {"", "float", "float, float", "float, float, float"};
+    for (int op = 0; op < OP_COUNT; op++) {
+        const Operator *entry = &OPERATORS[op];
+        if (entry->library_name)
+            text_format(text, "double %s(%s); float %sf(%s);\n", entry->library_name,
+                        F64[entry->operands], entry->library_name, F32[entry->operands]);
+    }
+}
+
+// Entries are given by their bits, since C has no constant for infinity or NaN without a header.
+static void print_table(const Unit *unit, int number, Type type, Text *text) {
+    const Table *table = &unit->program->tables.items[number];
+    const char *name = type_name(type);
+    text_format(text, "static const union { %s bits; %s value; } entries%d_%s[] = {",
+                type == TYPE_F32 ? "unsigned" : "u64", name, number, name);
+    for (int i = 0; i < table->count; i++) {
+        Parameter entry = {.as_index = 0};
+        if (type == TYPE_F32)
+            entry.as_f32 = (float)table->values[i];
+        else
+            entry.as_f64 = table->values[i];
+        text_format(text, "%s{%#llx},", i % 4 ? " " : "\n    ",
+                    type == TYPE_F32 ? (unsigned)entry.as_bool
+                                     : (unsigned long long)entry.as_index);
+    }
+    text_format(text, "};\nHELPER %s table%d_%s(i64 index) {\n", name, number, name);
+    text_format(
+        text,
+        "    return index >= 0 && index < %d ? entries%d_%s[index].value : (%s)NOT_A_NUMBER;\n}\n",
+        table->count, number, name, name);
+}
+
+static const char *unit_text(const Unit *unit) {
+    Program *program = unit->program;
+    Text text = {.arena = unit->arena};
+    text_append(&text, "/* Generated by stenjit. */\n");
+    print_library_declarations(&text);
+    text_format(&text, "\n%s\n", TEMPLATE_SCALAR_PRELUDE);
+    if (unit->lanes > 1) {
+        text_format(&text, "#define REAL_BYTES %d\n#define LANES %d\n#define LANE_LIST 0",
+                    storage_bytes(program_real_storage(program)), unit->lanes);
+        for (int lane = 1; lane < unit->lanes; lane++)
+            text_format(&text, ", %d", lane);
+        text_format(&text, "\n\n%s\n", TEMPLATE_VECTOR_PRELUDE);
+    }
+    for (int i = 0; i < 2 * program->tables.count; i++)
+        if (unit->used_tables[i])
+            print_table(unit, i / 2, i % 2 ? TYPE_F32 : TYPE_F64, &text);
+    text_append(&text, text_string(&unit->kernels));
+    return text_string(&text);
+}
+
+static Unit new_unit(Program *program) {
+    Arena *arena = program->graph.arena;
+    return (Unit){program,
+                  arena,
+                  {.arena = arena},
+                  .used_tables = ARENA_ARRAY(arena, bool, 2 * program->tables.count)};
+}
+
+static const char *add_to_unit(Unit *unit, const Kernel *kernel, const char *code, int number) {
+    const char *symbol = arena_format(unit->arena, "kernel%d", number);
+    text_append(&unit->kernels, "\n");
+    for (const char *mark = strstr(code, UNNAMED); mark; mark = strstr(code, UNNAMED)) {
+        text_append_bytes(&unit->kernels, code, (size_t)(mark - code));
+        text_append(&unit->kernels, symbol);
+        code = mark + 1;
+    }
+    text_append(&unit->kernels, code);
+    if (kernel->form.lanes > 1)
+        unit->lanes = kernel->form.lanes;
+    return symbol;
+}
+
+SourceCode emit_for_cpu(Program *program, const KernelList *kernels, size_t unit_bytes) {
+    Arena *arena = program->graph.arena;
+    SourceCode source = {.places = ARENA_ARRAY(arena, KernelPlace, kernels->count)};
+    Map known = {.arena = arena};
+    Unit unit = new_unit(program);
+    for (int i = 0; i < kernels->count; i++) {
+        const Kernel *kernel = kernels->items[i];
+        program->graph.location = kernel->location;
+        const char *code = kernel_text(&unit, kernel);
+        const KernelPlace *same = map_get_string(&known, code);
+        if (same) {
+            source.places[i] = *same;
+            continue;
+        }
+        source.places[i] =
+            (KernelPlace){source.units.count, add_to_unit(&unit, kernel, code, (int)known.count)};
+        map_put_string(&known, code, &source.places[i]);
+        if (unit.kernels.length >= unit_bytes) {
+            LIST_APPEND(arena, source.units, unit_text(&unit));
+            unit = new_unit(program);
+        }
+    }
+    if (unit.kernels.length)
+        LIST_APPEND(arena, source.units, unit_text(&unit));
+    return source;
+}

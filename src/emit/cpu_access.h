@@ -1,0 +1,22 @@
+// Loads, stores and prefetches in CPU code. Strides are constants, so neighbours are constant
+// displacements from one pointer.
+#ifndef SJ_EMIT_CPU_ACCESS_H
+#define SJ_EMIT_CPU_ACCESS_H
+
+#include "emit/printer.h"
+
+const char *array_name(const Printer *printer, int array);
+const char *print_load(Printer *printer, const Node *load);
+
+// `element` is a load of the place to store, and `value` is in the storage's type. Along the row,
+// only the points of `box` are stored.
+const char *store_statement(Printer *printer, const Node *element, const char *value,
+                            const Box *box);
+
+// An element that does not change along the row.
+const char *row_element(Printer *printer, const Node *element);
+
+// For the rows that the current body has loaded from.
+void print_prefetches(Printer *printer, int unroll);
+
+#endif

@@ -1,0 +1,238 @@
+#include "emit/cpu_row.h"
+
+#include "base/numbers.h"
+#include "emit/cpu_access.h"
+#include "plan/flatten.h"
+
+typedef struct {
+    Printer *printer;
+    const Kernel *kernel;
+    const RowFunction *function;
+    Rewriter placing;
+    Text bodies;
+} Row;
+
+// Moves an expression `rows` along the outermost axis, and keeps each load within its array.
+static Node *place(Rewriter *rewriter, Node *node, int64_t rows) {
+    const Kernel *kernel = rewriter->data;
+    Graph *graph = rewriter->graph;
+    if (node->op == OP_INDEX && node->subject == kernel->order.axes[0])
+        return graph_binary(graph, OP_ADD, node, graph_integer(graph, rows));
+    node = rewrite_operands(rewriter, node, rows);
+    if (node->op != OP_LOAD)
+        return node;
+    const Box *own = &kernel->arrays.items[node->subject].layout->box;
+    Node *indices[MAX_ARRAY_AXES];
+    FOR_EACH_AXIS (axis, own->axes) {
+        int rank = axis_rank(own->axes, axis);
+        indices[rank] =
+            graph_binary(graph, OP_MAX, node->operands[rank], graph_integer(graph, own->low[axis]));
+        indices[rank] =
+            graph_binary(graph, OP_MIN, indices[rank], graph_integer(graph, own->high[axis] - 1));
+    }
+    return graph_with_operands(graph, node, indices);
+}
+
+static Node *placed(Row *row, Node *node, int rows) {
+    return specialise(row->printer->body->ranges, rewrite(&row->placing, node, rows));
+}
+
+static Node *output_element(Row *row, const KernelOutput *output, int rows) {
+    Node *indices[MAX_ARRAY_AXES];
+    int count = 0;
+    for (; count < MAX_ARRAY_AXES && output->indices[count]; count++)
+        indices[count] = placed(row, output->indices[count], rows);
+    return graph_node(row->printer->graph, (Node){OP_LOAD, TYPE_F64, output->array, .count = count,
+                                                  .operands = indices});
+}
+
+static const char *combiner(Reduction reduction) {
+    static const char *const NAMES[] = {"add_f64", "min_f64", "max_f64"};
+    return NAMES[reduction];
+}
+
+static const char *identity(Arena *arena, Reduction reduction) {
+    return literal(arena, TYPE_F64, (Value){.real = reduction_identity(reduction)});
+}
+
+static void print_combination(Row *row, int number, int rows) {
+    Printer *printer = row->printer;
+    const KernelOutput *output = &row->kernel->outputs.items[number];
+    Body *body = printer->body;
+    const char *value = print_for_lanes(printer, placed(row, output->value, rows));
+    if (printer->lanes > 1 && body->kind != BODY_MIDDLE) {
+        const char *start = body->kind == BODY_EDGE ? literal(printer->arena, TYPE_INDEX,
+                                                              (Value){.integer = body->start})
+                                                    : index_name(printer, printer->row_axis);
+        value = arena_format(printer->arena,
+                             "vselect_f64(lanes_within(%lld - %s, %lld - %s), %s, SPLAT(f64, %s))",
+                             (long long)output->box.low[printer->row_axis], start,
+                             (long long)output->box.high[printer->row_axis], start, value,
+                             identity(printer->arena, output->reduction));
+    }
+    text_format(&body->text, "        total%d = %s%s(total%d, %s);\n", number,
+                printer->lanes > 1 ? "v" : "", combiner(output->reduction), number, value);
+}
+
+// Vectors handle the axis along the row by themselves.
+static Node *store_test(Row *row, const KernelOutput *output, int rows) {
+    Graph *graph = row->printer->graph;
+    AxisSet tested = output->box.axes & ~(row->printer->lanes > 1 ? row->printer->row : 0);
+    Node *test = graph_constant(graph, TYPE_BOOL, (Value){.integer = 1});
+    FOR_EACH_AXIS (axis, tested)
+        test = graph_binary(graph, OP_AND, test,
+                            index_within(graph, graph_leaf(graph, OP_INDEX, TYPE_INDEX, axis),
+                                         output->box.low[axis], output->box.high[axis]));
+    return placed(row, test, rows);
+}
+
+static void print_store(Row *row, const KernelOutput *output, int rows, Text *text) {
+    Printer *printer = row->printer;
+    const Box *covered = &printer->body->ranges->box;
+    int axis = printer->row_axis;
+    Node *test = store_test(row, output, rows);
+    if (node_equals_number(test, 0) || covered->high[axis] <= output->box.low[axis] ||
+        covered->low[axis] >= output->box.high[axis])
+        return;
+    Storage storage = row->kernel->arrays.items[output->array].layout->storage;
+    const char *value = print_for_storage(printer, placed(row, output->value, rows), storage);
+    const char *store =
+        store_statement(printer, output_element(row, output, rows), value, &output->box);
+    if (node_is_constant(test))
+        text_format(text, "        %s;\n", store);
+    else
+        text_format(text, "        if (%s)\n            %s;\n", print_value(printer, test), store);
+}
+
+// A store to an array that is also loaded waits until all the loads are done.
+static const char *print_body(Row *row, BodyKind kind, int64_t low, int64_t high) {
+    Printer *printer = row->printer;
+    const Kernel *kernel = row->kernel;
+    Arena *arena = printer->arena;
+    Box box = *row->function->box;
+    box.low[printer->row_axis] = larger(low, kernel->box.low[printer->row_axis]);
+    box.high[printer->row_axis] = smaller(high, kernel->box.high[printer->row_axis]);
+    box.high[kernel->order.axes[0]] -= row->function->unroll - 1;
+    Body *body = printer->body = ARENA_NEW(arena, Body);
+    *body = (Body){kind,
+                   low,
+                   ranges_create(printer->graph, &box),
+                   {.arena = arena},
+                   {.arena = arena},
+                   .addresses = {.arena = arena}};
+    Text waiting = {.arena = arena};
+    for (int rows = 0; rows < row->function->unroll; rows++) {
+        for (int i = 0; i < kernel->outputs.count; i++) {
+            const KernelOutput *output = &kernel->outputs.items[i];
+            if (output->combines)
+                print_combination(row, i, rows);
+            else
+                print_store(row, output, rows,
+                            kernel->arrays.items[output->array].is_loaded ? &waiting : &body->text);
+        }
+    }
+    print_prefetches(printer, row->function->unroll);
+    text_append(&body->text, text_string(&waiting));
+    return text_string(&body->text);
+}
+
+static void print_edges(Row *row, int64_t low, int64_t high) {
+    int lanes = row->printer->lanes;
+    for (int64_t start = round_down(low, lanes); start < high; start += lanes)
+        text_format(&row->bodies, "    if (first <= %lld && %lld < limit) {\n%s    }\n",
+                    (long long)start, (long long)start,
+                    print_body(row, BODY_EDGE, start, start + lanes));
+}
+
+static void print_bodies(Row *row) {
+    Printer *printer = row->printer;
+    const CpuForm *form = &row->kernel->form;
+    const char *index = index_name(printer, printer->row_axis);
+    long long low = row->kernel->box.low[printer->row_axis];
+    long long high = row->kernel->box.high[printer->row_axis];
+    long long middle_low = form->interior.low[printer->row_axis];
+    long long middle_high = form->interior.high[printer->row_axis];
+    bool has_middle = middle_low < middle_high;
+    const char *middle =
+        !has_middle ? ""
+                    : arena_format(printer->arena,
+                                   "    for (i64 end = min_i64(limit, %lld); %s >= %lld && %s < "
+                                   "end; %s += %d) {\n%s    }\n",
+                                   middle_high, index, middle_low, index, index, printer->lanes,
+                                   print_body(row, BODY_MIDDLE, middle_low, middle_high));
+    if (form->has_own_edges || (middle_low == low && middle_high == high)) {
+        print_edges(row, low, has_middle ? middle_low : high);
+        text_format(&row->bodies, "    i64 %s = max_i64(first, %lld);\n%s", index, middle_low,
+                    middle);
+        if (has_middle)
+            print_edges(row, middle_high, high);
+        return;
+    }
+    text_format(&row->bodies, "    i64 %s = first;\nalong_row:\n%s    if (%s < limit) {\n%s", index,
+                middle, index, print_body(row, BODY_GENERAL, low, high));
+    text_format(&row->bodies, "        %s += %d;\n        goto along_row;\n    }\n", index,
+                printer->lanes);
+}
+
+static void print_totals(Row *row, Text *start, Text *finish) {
+    Printer *printer = row->printer;
+    for (int i = 0; i < row->kernel->outputs.count; i++) {
+        const KernelOutput *output = &row->kernel->outputs.items[i];
+        if (!output->combines)
+            continue;
+        const char *nothing = identity(printer->arena, output->reduction);
+        const char *combine = combiner(output->reduction);
+        const char *target = output->array == NO_ARRAY
+                                 ? arena_format(printer->arena, "results[%d]", output->result)
+                                 : row_element(printer, output_element(row, output, 0));
+        if (printer->lanes > 1) {
+            text_format(start, "    vf64 total%d = SPLAT(f64, %s);\n", i, nothing);
+            text_format(finish, "    COMBINE_LANES(%s, %s, total%d);\n", combine, target, i);
+        } else {
+            text_format(start, "    f64 total%d = %s;\n", i, nothing);
+            text_format(finish, "    %s = %s(%s, total%d);\n", target, combine, target, i);
+        }
+    }
+}
+
+// A kernel with no axes reads one point of something.
+static void print_samples(Row *row, Text *text) {
+    Body body = {.ranges = ranges_create(row->printer->graph, &row->kernel->box)};
+    row->printer->body = &body;
+    for (int i = 0; i < row->kernel->outputs.count; i++) {
+        const KernelOutput *output = &row->kernel->outputs.items[i];
+        text_format(text, "    results[%d] = %s;\n", output->result,
+                    print_value(row->printer, placed(row, output->value, 0)));
+    }
+    row->printer->body = NULL;
+}
+
+void print_row_function(Printer *printer, const RowFunction *function, Text *text) {
+    const Kernel *kernel = printer->kernel;
+    Row row = {printer,
+               kernel,
+               function,
+               rewriter_create(printer->graph, place, (void *)kernel),
+               {.arena = printer->arena}};
+    Text start = {.arena = printer->arena};
+    Text finish = {.arena = printer->arena};
+    if (kernel->order.count == 0) {
+        print_samples(&row, &finish);
+    } else {
+        print_bodies(&row);
+        print_totals(&row, &start, &finish);
+    }
+    text_format(
+        text,
+        "static void %s(void *const *arrays, const parameter *parameters, f64 *results,\n        ",
+        function->name);
+    for (int i = 0; i + 1 < kernel->order.count; i++)
+        text_format(text, "i64 %s, ", index_name(printer, kernel->order.axes[i]));
+    text_append(text, "i64 first, i64 limit) {\n");
+    for (int i = 0; i < kernel->arrays.count; i++)
+        text_format(text, "    %s *%s = arrays[%d];\n",
+                    storage_name(kernel->arrays.items[i].layout->storage), array_name(printer, i),
+                    i);
+    text_format(text, "%s%s%s%s}\n\n", text_string(&printer->head), text_string(&start),
+                text_string(&row.bodies), text_string(&finish));
+}

@@ -1,0 +1,20 @@
+// Exact simplifications, applied as each node is made.
+#ifndef SJ_IR_FOLD_H
+#define SJ_IR_FOLD_H
+
+#include "ir/graph.h"
+
+// A simpler node with the same value as `wanted`, or NULL.
+Node *fold(Graph *graph, const Node *wanted);
+
+// A zero picked from a table or list. Its product with anything is zero, even with NaN.
+Node *graph_absent_term(Graph *graph);
+
+static inline bool node_is_absent_term(const Node *node) {
+    return node_is_constant(node) && node->subject == 1;
+}
+
+// Whether a typed node is the index of an axis plus a constant.
+bool node_is_offset_index(const Node *node, int *axis, int64_t *offset);
+
+#endif

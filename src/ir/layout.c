@@ -1,0 +1,89 @@
+#include "ir/layout.h"
+
+#include <stdlib.h>
+
+#include "base/numbers.h"
+
+enum { SHORT_AXIS = 16, LONG_ROW_LINES = 16, LONG_PLANE_ROWS = 32 };
+
+#define MOST_BYTES 0x1p60
+
+// A stable sort, by rising key.
+static AxisOrder sort_axes(AxisSet axes, const double *keys) {
+    AxisOrder order = {0};
+    FOR_EACH_AXIS (axis, axes) {
+        int place = order.count++;
+        for (; place > 0 && keys[order.axes[place - 1]] > keys[axis]; place--)
+            order.axes[place] = order.axes[place - 1];
+        order.axes[place] = axis;
+    }
+    return order;
+}
+
+AxisOrder layout_axis_order(const Layout *layout) {
+    double keys[MAX_AXES];
+    FOR_EACH_AXIS (axis, layout->box.axes) {
+        bool is_single = layout->box.high[axis] - layout->box.low[axis] == 1;
+        keys[axis] = is_single ? -MOST_BYTES : -(double)llabs(layout->strides[axis]);
+    }
+    return sort_axes(layout->box.axes, keys);
+}
+
+AxisOrder axis_order_choose(const Program *program, const Layout *model) {
+    double keys[MAX_AXES];
+    for (int axis = 0; axis < program->axis_count; axis++)
+        keys[axis] = (double)smaller(program->axes[axis].size, SHORT_AXIS);
+    AxisOrder followed = model ? layout_axis_order(model) : (AxisOrder){0};
+    for (int i = 0; i < followed.count; i++)
+        if (program->axes[followed.axes[i]].size > 1)
+            keys[followed.axes[i]] = SHORT_AXIS + 1 + i;
+    return sort_axes(axis_bit(program->axis_count) - 1, keys);
+}
+
+// Odd counts of lines and rows keep neighbouring rows and planes in different cache sets.
+Layout layout_padded(Arena *arena, const Array *array, const AxisOrder *order) {
+    Layout layout = {array->storage, array->box, .is_padded = true, .count = 1};
+    double bytes = box_points(&array->box) * storage_bytes(array->storage);
+    if (bytes > MOST_BYTES / CACHE_LINE)
+        arena_fail(arena, "'%s' needs %.4g bytes of memory, which no machine has", array->name,
+                   bytes);
+    int64_t line = CACHE_LINE / storage_bytes(array->storage);
+    int remaining = axis_count(array->box.axes);
+    for (int i = order->count - 1; i >= 0; i--) {
+        int axis = order->axes[i];
+        if (!has_axis(array->box.axes, axis))
+            continue;
+        bool is_row = layout.count == 1;
+        int64_t unit = is_row ? line : 1;
+        int64_t low = round_down(array->box.low[axis], unit);
+        int64_t units = divide_up(array->box.high[axis] - low, unit);
+        if (--remaining > 0 && units >= (is_row ? LONG_ROW_LINES : LONG_PLANE_ROWS))
+            units |= 1;
+        layout.strides[axis] = layout.count;
+        layout.first += low * layout.count;
+        layout.count *= units * unit;
+    }
+    return layout;
+}
+
+Layout layout_strided(const Array *array, const int64_t *strides) {
+    Layout layout = {array->storage, array->box, .count = 1};
+    FOR_EACH_AXIS (axis, array->box.axes) {
+        int64_t last = array->box.high[axis] - 1;
+        int64_t stride = last > 0 ? strides[axis_rank(array->box.axes, axis)] : 0;
+        layout.strides[axis] = stride;
+        layout.first += smaller(0, last * stride);
+        layout.count += last * llabs(stride);
+    }
+    return layout;
+}
+
+bool layout_equals(const Layout *a, const Layout *b) {
+    if (a->storage != b->storage || a->is_padded != b->is_padded || a->box.axes != b->box.axes ||
+        !box_same_range(&a->box, &b->box, a->box.axes))
+        return false;
+    FOR_EACH_AXIS (axis, a->box.axes)
+        if (a->strides[axis] != b->strides[axis])
+            return false;
+    return true;
+}

@@ -1,0 +1,298 @@
+// Translates the statements of a spec. Procs are inlined and `for` is unrolled.
+#include <math.h>
+#include <string.h>
+
+#include "lang/front.h"
+
+static void add_variable(Front *front, Variable variable, Scope scope, VariableList *variables,
+                         ScopeList *scopes) {
+    LIST_APPEND(front->arena, *variables, variable);
+    if (scopes)
+        LIST_APPEND(front->arena, *scopes, scope);
+}
+
+static Variable component(Front *front, const Field *field, int64_t index,
+                          const Location *location) {
+    if (index < 0 || index >= field->component_count)
+        fail_at(front->arena, location, "'%s' has no component %lld: it has %d, counted from 0",
+                field->name, (long long)index, field->component_count);
+    return (Variable){.subject = field->first_array + (int)index};
+}
+
+static void resolve_components(Front *front, Scope scope, const Field *field,
+                               const Destination *destination, VariableList *variables,
+                               ScopeList *scopes) {
+    const Location *location = destination->name.location;
+    if (destination->component) {
+        int64_t index = evaluate_whole(front, scope, destination->component, "a component");
+        add_variable(front, component(front, field, index, location), scope, variables, scopes);
+        return;
+    }
+    if (!destination->range)
+        fail_at(front->arena, location, "'%s' has components; name them, as in %s[q < %d]",
+                field->name, field->name, field->component_count);
+    Turns turns = evaluate_range(front, scope, destination->range);
+    for (int64_t turn = turns.first; turn < turns.limit; turn++)
+        add_variable(front, component(front, field, turn, location),
+                     scope_of_turn(front, scope, destination->range, turn), variables, scopes);
+}
+
+static _Noreturn void refuse_destination(Front *front, Scope scope, Name name) {
+    const Symbol *symbol = find_symbol(front, scope, name.text);
+    const char *what = "built in";
+    if (find_local(scope, name.text))
+        what = "a let or a loop's name";
+    else if (symbol && symbol->kind == SYMBOL_VALUE)
+        what = "a const, or belongs to an axis";
+    else if (symbol)
+        what = symbol->kind == SYMBOL_DEF ? "a def or an output" : "a proc";
+    else if (!built_in_value(front, name.text))
+        refuse_name(front, scope, name);
+    fail_at(front->arena, name.location, "'%s' is %s; only a field or a scalar can be assigned",
+            name.text, what);
+}
+
+void resolve_destination(Front *front, Scope scope, const Destination *destination,
+                         VariableList *variables, ScopeList *scopes) {
+    Name name = destination->name;
+    const Symbol *symbol = find_symbol(front, scope, name.text);
+    Symbol time = {.kind = SYMBOL_SCALAR, .subject = SCALAR_TIME};
+    if (!symbol && !strcmp(name.text, "t"))
+        symbol = &time;
+    if (!symbol || find_local(scope, name.text) || symbol->kind == SYMBOL_VALUE ||
+        symbol->kind == SYMBOL_DEF || symbol->kind == SYMBOL_PROC)
+        refuse_destination(front, scope, name);
+    Variable variable = {symbol->kind == SYMBOL_SCALAR, symbol->subject};
+    if (symbol->kind == SYMBOL_FIELD) {
+        const Field *field = &front->program->fields.items[symbol->subject];
+        if (field->has_components) {
+            resolve_components(front, scope, field, destination, variables, scopes);
+            return;
+        }
+        variable.subject = field->first_array;
+    }
+    if (destination->component || destination->range)
+        fail_at(front->arena, name.location,
+                "'%s' has no components; to assign some of a field's points, use where, as in "
+                "where ix == 0 { ... }",
+                name.text);
+    add_variable(front, variable, scope, variables, scopes);
+}
+
+static bool was_stored_in_earlier_turn(Front *front, const Node *read) {
+    const Array *array = front->program->arrays.items[read->subject];
+    if (array->field == NO_FIELD || !front->program->fields.items[array->field].has_components)
+        return false;
+    int64_t stored = record_of(front, (Variable){.subject = read->subject})->last_write;
+    for (const Unrolling *loop = front->cursor.unrolling; loop; loop = loop->outer)
+        if (stored > loop->start && stored <= loop->turn_start)
+            return true;
+    return false;
+}
+
+static void warn_of_earlier_turns(Front *front, Node *value) {
+    const Location *location = front->cursor.location;
+    if (!front->cursor.unrolling || map_get(&front->warned, location, 0))
+        return;
+    NodeList nodes = graph_reachable(front->graph, &value, 1);
+    for (int i = 0; i < nodes.count; i++) {
+        if (nodes.items[i]->op != OP_READ || !was_stored_in_earlier_turn(front, nodes.items[i]))
+            continue;
+        map_put(&front->warned, location, 0, location);
+        warn_at(front->settings->reporter, location,
+                "this reads '%s', which an earlier turn of the for has stored; to read only old "
+                "values, assign all components at once, as in f[q < 9] = ...",
+                front->program->arrays.items[nodes.items[i]->subject]->name);
+        return;
+    }
+}
+
+static void refuse_repeats(Front *front, const VariableList *variables) {
+    const Program *program = front->program;
+    Map seen = {.arena = front->arena};
+    for (int i = 0; i < variables->count; i++) {
+        Variable variable = variables->items[i];
+        const Record *record = record_of(front, variable);
+        if (map_get(&seen, record, 0))
+            fail_at(front->arena, front->cursor.location, "'%s' is assigned twice in one statement",
+                    variable.is_scalar ? program->scalars.items[variable.subject].name
+                                       : program->arrays.items[variable.subject]->name);
+        map_put(&seen, record, 0, record);
+    }
+}
+
+static void translate_assignment(Front *front, Scope scope, const Action *action) {
+    if (action->destinations.count != action->values.count)
+        fail_at(front->arena, action->location, "this assigns %d value%s to %d target%s",
+                action->values.count, action->values.count == 1 ? "" : "s",
+                action->destinations.count, action->destinations.count == 1 ? "" : "s");
+    VariableList variables = {0};
+    ScopeList scopes = {0};
+    NodeList values = {0};
+    for (int i = 0; i < action->destinations.count; i++) {
+        resolve_destination(front, scope, &action->destinations.items[i], &variables, &scopes);
+        for (int j = values.count; j < variables.count; j++) {
+            Node *value = evaluate_value(front, scopes.items[j], action->values.items[i]);
+            if (action->op != OP_COUNT)
+                value = graph_binary(front->graph, action->op,
+                                     read_variable(front, variables.items[j]), value);
+            LIST_APPEND(front->arena, values, value);
+        }
+    }
+    refuse_repeats(front, &variables);
+    Node *all = graph_list(front->graph, values.items, values.count);
+    warn_of_earlier_turns(front, all);
+    if (values.count > 1)
+        all = freeze(front, all);
+    for (int i = 0; i < values.count; i++)
+        assign(front, variables.items[i], all->operands[i]);
+}
+
+static Node *evaluate_each(Front *front, Scope scope, const Range *range, const Expression *value) {
+    enum { HIGHEST_START = 65536 };
+    Turns turns = evaluate_range(front, scope, range);
+    if (turns.first < 0 || turns.first > HIGHEST_START)
+        fail_at(front->arena, range->name.location,
+                "the range of a let must start between 0 and %d", HIGHEST_START);
+    NodeList items = {0};
+    for (int64_t turn = 0; turn < turns.limit; turn++) {
+        Scope inner = scope_of_turn(front, scope, range, turn);
+        LIST_APPEND(front->arena, items,
+                    turn < turns.first ? absent_entry(front->graph)
+                                       : evaluate(front, inner, value));
+    }
+    return graph_list(front->graph, items.items, items.count);
+}
+
+Scope translate_let(Front *front, Scope scope, Scope block, const Action *let, bool freezes) {
+    const Destination *destination = &let->destinations.items[0];
+    Name name = destination->name;
+    if (find_local(scope, name.text) != find_local(block, name.text))
+        fail_at(front->arena, name.location, "'%s' is declared twice in this block", name.text);
+    Node *value = destination->range ? evaluate_each(front, scope, destination->range, let->value)
+                                     : evaluate(front, scope, let->value);
+    warn_of_earlier_turns(front, value);
+    return scope_with(front, scope, name.text, freezes ? freeze(front, value) : value);
+}
+
+static void translate_for(Front *front, Scope scope, const Action *action) {
+    Turns turns = evaluate_range(front, scope, action->range);
+    Unrolling loop = {front->writes, front->writes, front->cursor.unrolling};
+    front->cursor.unrolling = &loop;
+    for (int64_t turn = turns.first; turn < turns.limit; turn++) {
+        loop.turn_start = front->writes;
+        translate_actions(front, scope_of_turn(front, scope, action->range, turn), &action->body);
+    }
+    front->cursor.unrolling = loop.outer;
+}
+
+static void translate_where(Front *front, Scope scope, const Action *action) {
+    Node *condition = freeze(front, evaluate_value(front, scope, action->condition));
+    Mask mask = {condition, false, action->location, front->cursor.mask};
+    front->cursor.mask = &mask;
+    translate_actions(front, scope, &action->body);
+    mask.is_else = true;
+    translate_actions(front, scope, &action->otherwise);
+    front->cursor.mask = mask.outer;
+}
+
+static Node *translate_number(Front *front, Scope scope, const Expression *syntax,
+                              const char *what) {
+    return settle_number(front, evaluate_value(front, scope, syntax), syntax->location, what);
+}
+
+// Returns the test, if there is one; what it needs goes at the end of the block.
+static Node *translate_nested(Front *front, Scope scope, const ActionList *actions, Block *block,
+                              const Expression *until) {
+    Block *outer = front->cursor.block;
+    front->cursor.block = block;
+    start_new_block(front);
+    scope = translate_actions(front, scope, actions);
+    Node *test = until ? translate_number(front, scope, until, "the test of until") : NULL;
+    start_new_block(front);
+    front->cursor.block = outer;
+    return test;
+}
+
+static void translate_if(Front *front, Scope scope, const Action *action) {
+    Node *test = translate_number(front, scope, action->condition, "the test of if");
+    if (node_is_constant(test) && !isnan(node_number(test))) {
+        translate_actions(front, scope,
+                          node_number(test) != 0 ? &action->body : &action->otherwise);
+        return;
+    }
+    Statement *statement = emit_statement(front, STATEMENT_IF);
+    statement->test = test;
+    translate_nested(front, scope, &action->body, &statement->body, NULL);
+    translate_nested(front, scope, &action->otherwise, &statement->otherwise, NULL);
+}
+
+static void translate_repeat(Front *front, Scope scope, const Action *action) {
+    Node *count = translate_number(front, scope, action->value, "the count of repeat");
+    Statement *statement = emit_statement(front, STATEMENT_REPEAT);
+    statement->value = count;
+    statement->test =
+        translate_nested(front, scope, &action->body, &statement->body, action->condition);
+}
+
+static void translate_assert(Front *front, Scope scope, const Action *action) {
+    Node *test = translate_number(front, scope, action->condition, "the test of assert");
+    Statement *statement = emit_statement(front, STATEMENT_ASSERT);
+    statement->test = test;
+    statement->message = action->message;
+}
+
+static void translate_call(Front *front, Scope scope, Name name) {
+    Symbol *proc = find_symbol(front, scope, name.text);
+    if (!proc && !find_local(scope, name.text))
+        refuse_name(front, scope, name);
+    if (find_local(scope, name.text) || proc->kind != SYMBOL_PROC)
+        fail_at(front->arena, name.location, "'%s' is not a proc", name.text);
+    proc->was_masked |= front->cursor.mask != NULL;
+    translate_actions(front, (Scope){NULL, proc->order}, &proc->declaration->body);
+}
+
+static void translate_action(Front *front, Scope scope, const Action *action) {
+    switch (action->kind) {
+    case ACTION_FOR:
+        translate_for(front, scope, action);
+        break;
+    case ACTION_WHERE:
+        translate_where(front, scope, action);
+        break;
+    case ACTION_IF:
+        translate_if(front, scope, action);
+        break;
+    case ACTION_REPEAT:
+        translate_repeat(front, scope, action);
+        break;
+    case ACTION_ASSERT:
+        translate_assert(front, scope, action);
+        break;
+    case ACTION_CALL:
+        translate_call(front, scope, action->name);
+        break;
+    case ACTION_INTEGRATE:
+        translate_integrate(front, scope, action);
+        break;
+    default:
+        translate_assignment(front, scope, action);
+    }
+}
+
+Scope translate_actions(Front *front, Scope scope, const ActionList *actions) {
+    const Location *outer = front->cursor.location;
+    Scope block = scope;
+    for (int i = 0; i < actions->count; i++) {
+        const Action *action = actions->items[i];
+        front->cursor.location = action->location;
+        front_enter(front, action->location);
+        if (action->kind == ACTION_LET)
+            scope = translate_let(front, scope, block, action, true);
+        else
+            translate_action(front, scope, action);
+        front_leave(front);
+    }
+    front->cursor.location = outer;
+    return scope;
+}

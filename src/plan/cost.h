@@ -1,0 +1,19 @@
+// What a kernel does at an interior point: the input to the models, and what `check` prints.
+#ifndef SJ_PLAN_COST_H
+#define SJ_PLAN_COST_H
+
+#include "plan/plan.h"
+
+typedef struct {
+    NodeList loads;
+    int size;         // nodes that are computed at each point
+    int work;         // the same, in additions
+    int flops;        // a fused multiply-add counts twice
+    double bytes;     // each array counted once if loaded and once if stored
+    double footprint; // of all its arrays
+    int stores;
+} KernelCost;
+
+KernelCost kernel_cost(Graph *graph, const Kernel *kernel, const Box *interior);
+
+#endif

@@ -1,0 +1,19 @@
+// Turns a core expression into a kernel's: shifts and gathers become index arithmetic, and
+// boundary rules become selects around plain loads.
+#ifndef SJ_PLAN_FLATTEN_H
+#define SJ_PLAN_FLATTEN_H
+
+#include "ir/program.h"
+#include "plan/ranges.h"
+
+// The result is valid at the points of `ranges`. A load has the subject of the read it came from.
+Node *flatten(Program *program, Ranges *ranges, Node *value);
+
+// Whether low <= index < high along an axis.
+Node *index_within(Graph *graph, Node *index, int64_t low, int64_t high);
+
+// A load at the kernel's own point, and whether a load is one.
+Node *centre_load(Graph *graph, Type type, int subject, AxisSet axes);
+bool load_is_centred(const Node *load, AxisSet axes);
+
+#endif

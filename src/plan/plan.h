@@ -1,0 +1,116 @@
+// The plan: a program as kernel launches on numbered buffers, with the host's work between them.
+#ifndef SJ_PLAN_PLAN_H
+#define SJ_PLAN_PLAN_H
+
+#include "base/target.h"
+#include "base/text.h"
+#include "ir/layout.h"
+#include "plan/schedule.h"
+
+// An array that a kernel loads or stores. The subject of a load is its place among these.
+typedef struct {
+    const char *name;
+    const Layout *layout;
+    int slot;
+    bool is_loaded, is_stored;
+} KernelArray;
+
+enum { NO_ARRAY = -1, NO_SLOT = -1 };
+
+// What a kernel produces at each point. It either stores the value, or combines the values of a
+// whole row: into one element of an array, or, with NO_ARRAY, into a result.
+typedef struct {
+    int array;
+    Node *indices[MAX_ARRAY_AXES];
+    Node *value;
+    Box box; // a store happens only here
+    bool combines;
+    Reduction reduction;
+    int result; // its place among the kernel's results
+    int scalar; // where the host puts that
+} KernelOutput;
+
+// How a CPU runs a kernel.
+typedef struct {
+    int lanes;          // 1 for scalar code
+    int unroll;         // rows along the outermost axis that are computed together
+    Box interior;       // no boundary rule applies here; along the row it is whole vectors
+    bool has_own_edges; // each vector outside the interior of a row has code of its own
+    bool streams;       // stores that it does not also load go past the cache
+    int64_t tile, strip, prefetch; // in rows, points and bytes; 0 for none
+    int64_t grain;                 // fewest points for each thread
+} CpuForm;
+
+typedef struct {
+    const Location *location;
+    Box box;
+    LimitList limits;
+    AxisOrder order;
+    AxisSet parallel_axes;
+    LIST(KernelArray) arrays;
+    NodeList parameters;
+    LIST(KernelOutput) outputs;
+    int result_count;
+    bool is_hot; // it belongs to a step or a proc
+    CpuForm form;
+    void (*code)(void); // set once it has been compiled
+} Kernel;
+
+// The buffer in slot `from` goes to slot `to`. All the moves of a rotation happen at once.
+typedef struct {
+    int from, to;
+} Move;
+
+typedef enum { STEP_SET, STEP_LAUNCH, STEP_ROTATE, STEP_IF, STEP_REPEAT, STEP_ASSERT } StepKind;
+
+typedef struct Step Step;
+typedef LIST(Step *) Steps;
+
+struct Step {
+    StepKind kind;
+    int scalar;
+    Node *value;
+    Kernel *kernel;
+    LIST(Move) moves;
+    const Statement *control; // the if, repeat or assert
+    Steps body, otherwise;
+};
+
+typedef LIST(Kernel *) KernelList;
+
+typedef struct {
+    Steps steps;
+    KernelList kernels;
+    LIST(int) slots; // all that it uses; there may be repeats
+} RoutinePlan;
+
+// A slot holds a buffer of one layout. Between steps of the plan, each array that outlives them is
+// in its own slot, and field arrays have the slots of their own numbers. The rest are spares.
+typedef struct {
+    Program *program;
+    LIST(const Layout *) slots;
+    int array_count;       // before planning added its own
+    int *slot_of_array;    // NO_SLOT for an array that lives only in spares
+    RoutinePlan *routines; // as in the program
+} Plan;
+
+typedef struct {
+    const Layout *const *field_layouts; // by array, for all that belong to fields
+    AxisOrder order;                    // for the library's other arrays
+    const Schedule *schedule;
+    const Target *target;
+    bool has_vectors; // the compiler has them
+} PlanInputs;
+
+Plan *plan_program(Program *program, const PlanInputs *inputs);
+
+// A slot for each array that is used, and no steps: what the interpreter needs.
+Plan *plan_storage_only(Program *program, const PlanInputs *inputs);
+
+// Sets the flag of each slot that a routine uses.
+void plan_mark_slots(const Plan *plan, int routine, bool *is_used);
+
+// Everything under the outputs, operands first.
+NodeList kernel_nodes(Graph *graph, const Kernel *kernel);
+
+#endif

@@ -1,0 +1,110 @@
+// What the passes of the planner share. They work on one segment at a time: a run of statements
+// with no control flow, in which every assignment makes a new version of its array.
+#ifndef SJ_PLAN_SEGMENT_H
+#define SJ_PLAN_SEGMENT_H
+
+#include "plan/plan.h"
+
+enum { NO_VERSION = -1, AT_ENTRY = -1 };
+
+typedef struct {
+    Program *program;
+    Graph *graph;
+    Arena *arena;
+    const PlanInputs *inputs;
+    Plan *plan;
+    bool shares_buffers;          // between arrays, as the interpreter does not
+    LIST(const Layout *) layouts; // each distinct one, so that they compare as pointers
+    LIST(int) spares;
+    RoutinePlan *routine;
+    bool is_hot;
+} Planner;
+
+typedef struct {
+    const char *name;
+    const Layout *layout;
+    int home;                               // the slot of the array that was assigned, or NO_SLOT
+    int producer;                           // the group that computes it
+    int last_reader, last_neighbour_reader; // groups
+    bool is_needed, outlives;
+    int slot;
+} Version;
+
+typedef struct {
+    int version;
+    bool is_centred;    // every load of it is at the task's own point
+    bool misses_writes; // every other load is outside the task's box
+} Use;
+
+// One statement's work on the grid.
+typedef struct {
+    Statement statement; // with its reads of views, then with loads of versions
+    int version;         // what it makes, or NO_VERSION for a reduction to a scalar
+    int base;            // the version whose other points it keeps, or NO_VERSION
+    int replaced;        // the version that its array had before, or NO_VERSION
+    LIST(Use) uses;
+    int size; // in nodes
+} Task;
+
+typedef LIST(Task *) TaskList;
+
+// Tasks that become one kernel.
+typedef struct {
+    TaskList tasks;
+    Box box;
+    Map versions; // all that it loads or makes
+    int size;
+    Steps sets_after;
+} Group;
+
+typedef struct {
+    Planner *planner;
+    LIST(Version) versions;
+    Map current;       // the version of each array, by its number
+    Map views, viewed; // a view is an array that stands for one version with an array's rules
+    Map scalars;       // where each named scalar is now
+    LIST(int) touched; // arrays with slots of their own
+    TaskList tasks;    // in order; those that set scalars too
+    LIST(Group *) groups;
+    Steps sets_before, sets_last;
+} Segment;
+
+static inline Version *version_at(const Segment *segment, int version) {
+    return &segment->versions.items[version];
+}
+
+// plan.c
+const Layout *layout_of_array(Planner *planner, int array);
+int add_slot(Planner *planner, const Layout *layout);
+Step *add_step(Planner *planner, Steps *steps, StepKind kind);
+
+// versions.c
+void make_versions(Segment *segment, Statement *const *statements, int count);
+int current_version(Segment *segment, int array);
+int version_of_view(const Segment *segment, int view);
+// Adds a task that stores `value` over a box in a new temporary, and returns a read of that.
+Node *store_in_temporary(Segment *segment, const Location *location, const Box *box, Node *value);
+
+// stored_lets.c
+void store_costly_lets(Segment *segment);
+
+// tasks.c
+void flatten_tasks(Segment *segment);
+void drop_dead_tasks(Segment *segment);
+const Use *task_use(const Task *task, int version);
+
+// fusion.c
+void fuse_tasks(Segment *segment);
+
+// buffers.c
+void launch_groups(Segment *segment, Steps *steps);
+
+// kernel.c
+// Every version that the group loads or stores has its slot. A version it makes without one is
+// only passed on inside the kernel.
+Kernel *build_kernel(Segment *segment, const Group *group);
+
+// cpu_form.c
+CpuForm choose_cpu_form(Planner *planner, const Kernel *kernel);
+
+#endif

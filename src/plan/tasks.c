@@ -1,0 +1,125 @@
+// Flattens each task, notes which versions it loads and where, and drops those that nothing needs.
+#include "plan/flatten.h"
+#include "plan/segment.h"
+
+enum { KERNEL_NODE_LIMIT = 100000 };
+
+const Use *task_use(const Task *task, int version) {
+    for (int i = 0; i < task->uses.count; i++)
+        if (task->uses.items[i].version == version)
+            return &task->uses.items[i];
+    return NULL;
+}
+
+static Node *load_versions(Rewriter *rewriter, Node *node, int64_t context) {
+    if (!(node->flags & NODE_READS))
+        return node;
+    if (node->op != OP_LOAD)
+        return rewrite_operands(rewriter, node, context);
+    return program_redirect_read(rewriter, node, version_of_view(rewriter->data, node->subject));
+}
+
+static bool misses_box(Ranges *ranges, const Node *load, AxisSet axes) {
+    FOR_EACH_AXIS (axis, axes & ranges->box.axes) {
+        Interval interval = interval_of(ranges, load->operands[axis_rank(axes, axis)]);
+        if (interval.high < (double)ranges->box.low[axis] ||
+            interval.low >= (double)ranges->box.high[axis])
+            return true;
+    }
+    return false;
+}
+
+static void find_uses(Segment *segment, Task *task, Ranges *ranges) {
+    Planner *planner = segment->planner;
+    NodeList nodes = statement_nodes(planner->graph, &task->statement);
+    if (nodes.count > KERNEL_NODE_LIMIT)
+        fail_at(planner->arena, task->statement.location,
+                "this expands to %d operations at each point, past the limit of %d; store parts of "
+                "it in fields",
+                nodes.count, KERNEL_NODE_LIMIT);
+    task->size = nodes.count;
+    for (int i = 0; i < nodes.count; i++) {
+        const Node *load = nodes.items[i];
+        if (load->op != OP_LOAD)
+            continue;
+        if (!task_use(task, load->subject))
+            LIST_APPEND(planner->arena, task->uses, (Use){load->subject, true, true});
+        Use *use = (Use *)task_use(task, load->subject);
+        AxisSet axes = version_at(segment, load->subject)->layout->box.axes;
+        bool is_centred = axes == task->statement.box.axes && load_is_centred(load, axes);
+        use->is_centred &= is_centred;
+        use->misses_writes &= is_centred || misses_box(ranges, load, axes);
+    }
+}
+
+// Makes the value exactly what a load would give back, so that it can stand for one.
+static Node *as_stored(const Planner *planner, Node *value, Storage storage) {
+    if (storage == (value->type == TYPE_F32 ? STORAGE_F32 : STORAGE_F64))
+        return value;
+    return graph_node(planner->graph,
+                      (Node){OP_STORED, value->type, (int)storage, .count = 1, .operands = &value});
+}
+
+// Returns the task as it is for a kernel.
+static Task flattened(Segment *segment, Task task) {
+    Planner *planner = segment->planner;
+    Graph *graph = planner->graph;
+    Statement *statement = &task.statement;
+    graph->location = statement->location;
+    Ranges *ranges = ranges_create(graph, &statement->box);
+    statement->value = flatten(planner->program, ranges, statement->value);
+    for (int i = 0; i < MAX_ARRAY_AXES && statement->indices[i]; i++)
+        statement->indices[i] = flatten(planner->program, ranges, statement->indices[i]);
+    Rewriter rewriter = rewriter_create(graph, load_versions, segment);
+    statement_rewrite(statement, &rewriter);
+    if (statement->kind == STATEMENT_STORE)
+        statement->value = as_stored(planner, statement->value,
+                                     version_at(segment, task.version)->layout->storage);
+    if (statement->reduction == REDUCE_MIN || statement->reduction == REDUCE_MAX)
+        statement->value = graph_binary(graph, OP_ADD, statement->value, // -0 becomes 0
+                                        graph_constant(graph, TYPE_F64, (Value){.real = 0}));
+    find_uses(segment, &task, ranges);
+    return task;
+}
+
+// A small store that reads points it writes goes through a temporary, to spare a copy of the rest.
+static void flatten_task(Segment *segment, Task *task) {
+    Task flat = flattened(segment, *task);
+    const Use *base = task->base == NO_VERSION ? NULL : task_use(&flat, task->base);
+    Statement *statement = &task->statement;
+    if (base && !base->misses_writes && statement->limits.count == 0) {
+        statement->value =
+            store_in_temporary(segment, statement->location, &statement->box, statement->value);
+        Task *first = segment->tasks.items[segment->tasks.count - 1];
+        *first = flattened(segment, *first);
+        flat = flattened(segment, *task);
+    }
+    *task = flat;
+    LIST_APPEND(segment->planner->arena, segment->tasks, task);
+}
+
+void flatten_tasks(Segment *segment) {
+    TaskList tasks = segment->tasks;
+    segment->tasks = (TaskList){0};
+    for (int i = 0; i < tasks.count; i++)
+        flatten_task(segment, tasks.items[i]);
+}
+
+void drop_dead_tasks(Segment *segment) {
+    TaskList *tasks = &segment->tasks;
+    int first_kept = tasks->count;
+    for (int i = tasks->count - 1; i >= 0; i--) {
+        Task *task = tasks->items[i];
+        const Version *made =
+            task->version == NO_VERSION ? NULL : version_at(segment, task->version);
+        if (made && !made->is_needed && !made->outlives)
+            continue;
+        for (int j = 0; j < task->uses.count; j++)
+            version_at(segment, task->uses.items[j].version)->is_needed = true;
+        if (task->base != NO_VERSION)
+            version_at(segment, task->base)->is_needed = true;
+        tasks->items[--first_kept] = task;
+    }
+    if (first_kept > 0)
+        *tasks = (TaskList){tasks->items + first_kept, tasks->count - first_kept, 0};
+}

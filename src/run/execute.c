@@ -1,0 +1,143 @@
+// Walks a routine's plan: launches its kernels, and does the host's part between them.
+#include "reference/reference.h"
+#include "run/machine.h"
+
+typedef struct {
+    Execution execution;
+    bool (*work)(Execution *execution, void *context);
+    void *context;
+    bool succeeded;
+} Session;
+
+static Parameter parameter_of(Type type, Value value) {
+    switch (type) {
+    case TYPE_BOOL:
+        return (Parameter){.as_bool = (int)value.integer};
+    case TYPE_INDEX:
+        return (Parameter){.as_index = value.integer};
+    case TYPE_F32:
+        return (Parameter){.as_f32 = (float)value.real};
+    default:
+        return (Parameter){.as_f64 = value.real};
+    }
+}
+
+static void launch(Execution *execution, const Kernel *kernel) {
+    Machine *machine = execution->machine;
+    uniform_forget(&machine->uniforms);
+    Launch launch = {
+        kernel,           uniform_limited_box(&machine->uniforms, &kernel->box, &kernel->limits),
+        machine->arrays,  machine->parameters,
+        machine->results, machine->partials};
+    bool is_empty = kernel->limits.count && box_is_empty(&launch.box);
+    for (int i = 0; i < kernel->arrays.count; i++)
+        machine->arrays[i] = machine->buffers[kernel->arrays.items[i].slot].origin;
+    for (int i = 0; i < kernel->parameters.count; i++) {
+        const Node *node = kernel->parameters.items[i];
+        machine->parameters[i] = parameter_of(node->type, uniform_value(&machine->uniforms, node));
+    }
+    if (!is_empty)
+        machine->backend->device->launch(execution->queue, &launch);
+    for (int i = 0; i < kernel->outputs.count && kernel->result_count; i++) {
+        const KernelOutput *output = &kernel->outputs.items[i];
+        if (output->array == NO_ARRAY)
+            machine->scalars[output->scalar] =
+                is_empty ? reduction_identity(output->reduction) : machine->results[output->result];
+    }
+}
+
+static void rotate(Machine *machine, const Step *step) {
+    for (int i = 0; i < step->moves.count; i++)
+        machine->moving[i] = machine->buffers[step->moves.items[i].from];
+    for (int i = 0; i < step->moves.count; i++)
+        machine->buffers[step->moves.items[i].to] = machine->moving[i];
+}
+
+static bool execute_steps(Execution *execution, const Steps *steps);
+
+static bool execute_repeat(Execution *execution, const Step *step) {
+    Uniforms *uniforms = &execution->machine->uniforms;
+    const Statement *repeat = step->control;
+    int64_t count;
+    if (!uniform_repeat_count(uniforms, repeat, &count, execution->error))
+        return false;
+    bool is_done = false;
+    for (int64_t turn = 0; turn < count && !is_done; turn++) {
+        if (!execute_steps(execution, &step->body))
+            return false;
+        if (repeat->test &&
+            !uniform_test(uniforms, repeat->test, repeat->location, &is_done, execution->error))
+            return false;
+    }
+    return true;
+}
+
+static bool execute_step(Execution *execution, const Step *step) {
+    Machine *machine = execution->machine;
+    bool holds;
+    switch (step->kind) {
+    case STEP_SET:
+        machine->scalars[step->scalar] = uniform_number(&machine->uniforms, step->value);
+        return true;
+    case STEP_LAUNCH:
+        launch(execution, step->kernel);
+        return true;
+    case STEP_ROTATE:
+        rotate(machine, step);
+        return true;
+    case STEP_IF:
+        return uniform_test(&machine->uniforms, step->control->test, step->control->location,
+                            &holds, execution->error) &&
+               execute_steps(execution, holds ? &step->body : &step->otherwise);
+    case STEP_REPEAT:
+        return execute_repeat(execution, step);
+    default:
+        return uniform_assert(&machine->uniforms, step->control, execution->error);
+    }
+}
+
+static bool execute_steps(Execution *execution, const Steps *steps) {
+    for (int i = 0; i < steps->count; i++)
+        if (!execute_step(execution, steps->items[i]))
+            return false;
+    return true;
+}
+
+static bool interpret(Execution *execution, int routine) {
+    Machine *machine = execution->machine;
+    const Plan *plan = machine->plan;
+    for (int i = 0; i < plan->array_count; i++) {
+        int slot = plan->slot_of_array[i];
+        machine->layouts[i] = slot == NO_SLOT ? NULL : plan->slots.items[slot];
+        machine->arrays[i] = slot == NO_SLOT ? NULL : machine->buffers[slot].origin;
+    }
+    ReferenceState state = {machine->program, machine->layouts, machine->arrays, machine->scalars,
+                            &machine->uniforms};
+    return reference_run(&state, &machine->program->routines.items[routine]->body,
+                         execution->error);
+}
+
+bool execute_routine(Execution *execution, int routine) {
+    Machine *machine = execution->machine;
+    return machine->backend->compiler
+               ? execute_steps(execution, &machine->plan->routines[routine].steps)
+               : interpret(execution, routine);
+}
+
+static void work_with_queue(Queue *queue, void *context) {
+    Session *session = context;
+    session->execution.queue = queue;
+    session->succeeded = session->work(&session->execution, session->context);
+}
+
+bool machine_execute(Machine *machine, RoutineSet routines,
+                     bool (*work)(Execution *execution, void *context), void *context,
+                     Error *error) {
+    const KernelList *kernels[MOST_ROUTINES_AT_ONCE];
+    for (int i = 0; i < routines.count; i++)
+        kernels[i] = &machine->plan->routines[routines.numbers[i]].kernels;
+    Session session = {{machine, NULL, error}, work, context, false};
+    machine->backend->device->with_queue(&machine->options, kernels, routines.count,
+                                         work_with_queue, &session);
+    return session.succeeded;
+}

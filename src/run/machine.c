@@ -1,0 +1,105 @@
+#include "run/machine.h"
+
+#include <stdlib.h>
+
+#include "base/numbers.h"
+
+// Less than this is not worth asking the system about.
+#define CHECKED_BYTES 0x1p26
+
+static void reserve_launch_room(Machine *machine, Arena *arena) {
+    const Plan *plan = machine->plan;
+    int64_t arrays = machine->program->arrays.count; // the interpreter takes them all
+    int64_t parameters = 0;
+    int64_t results = 0;
+    for (int i = 0; i < machine->program->routines.count; i++) {
+        const KernelList *kernels = &plan->routines[i].kernels;
+        for (int j = 0; j < kernels->count; j++) {
+            arrays = larger(arrays, kernels->items[j]->arrays.count);
+            parameters = larger(parameters, kernels->items[j]->parameters.count);
+            results = larger(results, partial_stride(kernels->items[j]));
+        }
+    }
+    machine->arrays = ARENA_ARRAY(arena, void *, arrays);
+    machine->parameters = ARENA_ARRAY(arena, Parameter, parameters);
+    machine->results = ARENA_ARRAY(arena, double, results);
+    char *partials =
+        arena_allocate(arena, sizeof(double) * (size_t)results * LAUNCH_PARTIALS + CACHE_LINE);
+    machine->partials = (double *)(partials + (CACHE_LINE - (uintptr_t)partials % CACHE_LINE));
+    machine->moving = ARENA_ARRAY(arena, Buffer, plan->slots.count);
+    machine->layouts = ARENA_ARRAY(arena, const Layout *, machine->program->arrays.count);
+}
+
+Machine *machine_create(const Plan *plan, const Backend *backend, const Target *target,
+                        DeviceOptions options, const Reporter *reporter) {
+    Program *program = plan->program;
+    Arena *arena = program->graph.arena;
+    Machine *machine = ARENA_NEW(arena, Machine);
+    *machine = (Machine){program, plan, backend, target, reporter, .options = options};
+    machine->buffers = ARENA_ARRAY(arena, Buffer, plan->slots.count);
+    machine->scalars = ARENA_ARRAY(arena, double, program->scalars.count);
+    for (int i = 0; i < program->scalars.count; i++)
+        machine->scalars[i] = program->scalars.items[i].initial;
+    machine->uniforms.scalars = machine->scalars;
+    uniform_reserve(&machine->uniforms, program);
+    machine->is_compiled = ARENA_ARRAY(arena, bool, program->routines.count);
+    machine->is_wanted = ARENA_ARRAY(arena, bool, plan->slots.count);
+    reserve_launch_room(machine, arena);
+    return machine;
+}
+
+void machine_destroy(Machine *machine) {
+    for (int i = 0; i < machine->plan->slots.count; i++)
+        if (machine->buffers[i].memory.allocation)
+            machine->backend->device->release(&machine->buffers[i].memory);
+    for (int i = 0; i < machine->modules.count; i++)
+        machine->backend->compiler->unload(machine->modules.items[i]);
+}
+
+static bool allocate_slot(Machine *machine, int slot) {
+    const Layout *layout = machine->plan->slots.items[slot];
+    Buffer *buffer = &machine->buffers[slot];
+    int64_t element_bytes = storage_bytes(layout->storage);
+    if (!machine->backend->device->allocate(
+            &machine->options, (size_t)(layout->count * element_bytes), slot, &buffer->memory))
+        return false;
+    buffer->origin = (char *)buffer->memory.start - layout->first * element_bytes;
+    return true;
+}
+
+static bool allocate_wanted(Machine *machine, Error *error) {
+    const Plan *plan = machine->plan;
+    double needed = 0;
+    for (int slot = 0; slot < plan->slots.count; slot++) {
+        machine->is_wanted[slot] &= !machine->buffers[slot].origin;
+        needed += machine->is_wanted[slot] ? layout_bytes(plan->slots.items[slot]) : 0;
+    }
+    double available =
+        needed > CHECKED_BYTES ? machine->backend->device->available_bytes() : needed;
+    bool succeeded =
+        needed <= available ||
+        error_set(error,
+                  "the grid needs %.0f bytes (%.1f GiB) of memory, but only %.1f GiB is "
+                  "available; use fewer points, or --real f32",
+                  needed, needed / 0x1p30, available / 0x1p30);
+    for (int slot = 0; slot < plan->slots.count; slot++) {
+        if (succeeded && machine->is_wanted[slot] && !allocate_slot(machine, slot))
+            succeeded = error_set(
+                error, "the grid needs %.0f bytes (%.1f GiB) of memory, which the system refused",
+                needed, needed / 0x1p30);
+        machine->is_wanted[slot] = false;
+    }
+    return succeeded;
+}
+
+bool machine_allocate_fields(Machine *machine, int first_array, int count, Error *error) {
+    for (int i = 0; i < count; i++)
+        machine->is_wanted[first_array + i] = true;
+    return allocate_wanted(machine, error);
+}
+
+bool machine_allocate(Machine *machine, RoutineSet routines, Error *error) {
+    for (int i = 0; i < routines.count; i++)
+        plan_mark_slots(machine->plan, routines.numbers[i], machine->is_wanted);
+    return machine_allocate_fields(machine, 0, program_field_arrays(machine->program), error);
+}
