@@ -47,10 +47,6 @@ void force_threads(sj_program *program, int threads) {
     ASSERT_OK(program, sj_set_option(program, "schedule", "default,x-grain=1"));
 }
 
-void use_cold_cache(void) {
-    setenv("STENJIT_CACHE", scratch_path("cache"), 1);
-}
-
 double number_named(sj_program *program, const char *name) {
     double value = NAN;
     ASSERT_OK(program, sj_get(program, name, &value));

@@ -46,7 +46,6 @@ TCase *add_case(Suite *suite, const char *name);
 sj_program *open_on(const char *backend, const char *text);
 // Uses that many threads even on the smallest grid.
 void force_threads(sj_program *program, int threads);
-void use_cold_cache(void);
 
 double number_named(sj_program *program, const char *name);
 ProgramFacts facts_of(sj_program *program);

@@ -90,7 +90,3 @@ void expect_file(const char *path, const char *text) {
     ck_assert_str_eq(found, text);
     free(found);
 }
-
-void use_cold_cache(void) {
-    ck_assert_int_eq(setenv("STENJIT_CACHE", scratch_path("cache"), 1), 0);
-}

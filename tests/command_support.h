@@ -31,6 +31,5 @@ void expect_contains(const char *text, const char *part, const char *file, int l
 void expect_json(const char *json, const char *statements);
 
 void expect_file(const char *path, const char *text);
-void use_cold_cache(void);
 
 #endif

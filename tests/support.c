@@ -195,3 +195,7 @@ double json_number(const char *json, const char *key) {
     ck_assert_msg(end != value, "\"%s\" is not a number in: %.1000s", key, json);
     return number;
 }
+
+void use_cold_cache(void) {
+    ck_assert_int_eq(setenv("STENJIT_CACHE", scratch_path("cache"), 1), 0);
+}

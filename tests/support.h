@@ -40,4 +40,7 @@ double json_number(const char *json, const char *key);
 void scratch_root_create(void);
 void scratch_root_remove(void);
 
+// Gives the rest of this test an empty cache of its own.
+void use_cold_cache(void);
+
 #endif
