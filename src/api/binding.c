@@ -85,8 +85,12 @@ sj_status sj_bind(sj_program *program, const char *name, void *data, sj_type typ
         !check_memory(program, name, &field, data, type, memory) ||
         !check_span(program, name, &field, strides))
         return SJ_ERROR;
+    int count = program_field_arrays(program->build->program);
+    if (program->bindings && program->binding_count != count)
+        error_set(
+            &program->error,
+            "fields were bound before their components were changed; set sizes first, then bind");
     if (!program->bindings) {
-        int count = program_field_arrays(program->build->program);
         program->bindings = calloc((size_t)count, sizeof(Binding));
         program->binding_count = program->bindings ? count : 0;
     }

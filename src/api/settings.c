@@ -175,8 +175,8 @@ sj_status sj_set_table(sj_program *program, const char *name, const double *valu
     if (!is_usable(program) || !check_given(program, values, "the table"))
         return SJ_ERROR;
     if (count < 1 || count > MOST_TABLE_VALUES)
-        error_set(&program->error, "a table has from 1 to %d numbers, not %lld", MOST_TABLE_VALUES,
-                  (long long)count);
+        error_set(&program->error, "the table '%s' needs from 1 to %d numbers, not %lld",
+                  name ? name : "", MOST_TABLE_VALUES, (long long)count);
     return apply_override(program, (Override){name, values, (int)count, true});
 }
 

@@ -5,9 +5,9 @@
 #include "ir/simplify.h"
 
 // Index arithmetic has room for shifts of this many points, and for this many steps.
-#define SHIFT_MARGIN 0x1p12
+#define SHIFT_MARGIN 16
 #define STEP_BOUND 0x1p32
-#define INTEGER_BOUND 0x1p62
+#define INTEGER_BOUND 9e18
 
 // In an index, whatever reads no field is worked out in f64.
 enum { AS_VALUE, AS_INDEX };

@@ -89,13 +89,23 @@ static Node *move_to_end(Rewriter *rewriter, Node *node, int64_t halves) {
     return rewrite_operands(rewriter, node, halves);
 }
 
+static const char *name_of_read_along(Front *front, Node *value, int axis) {
+    NodeList parts = graph_reachable(front->graph, &value, 1);
+    for (int i = 0; i < parts.count; i++)
+        if (parts.items[i]->op == OP_READ && has_axis(parts.items[i]->axes, axis))
+            return front->program->arrays.items[parts.items[i]->subject]->name;
+    return "a reduction";
+}
+
 static Node *rule_expression(Front *front, const Array *array, End end, Scope scope,
                              const Expression *syntax) {
     Node *value = evaluate_value(front, scope, syntax);
     if (has_axis(value->plain | value->staggered, end.axis))
         fail_at(front->arena, syntax->location,
-                "a rule of '%s' along %s cannot read a field that spans %s", array->name,
-                end.line->name, end.line->name);
+                "a rule of '%s' along %s cannot read '%s', which spans %s; keep the side's values "
+                "in a field over its other axes",
+                array->name, end.line->name, name_of_read_along(front, value, end.axis),
+                end.line->name);
     if (value->axes & ~array->box.axes)
         fail_at(front->arena, syntax->location,
                 "this rule varies along %s, which '%s' does not span",

@@ -79,7 +79,7 @@ typedef struct {
     const Mask *mask;
     const Unrolling *unrolling;
     bool is_init;
-    int depth, statement_count;
+    int depth;
 } Cursor;
 
 typedef struct {
@@ -96,6 +96,7 @@ typedef struct {
     int64_t block_number; // changes wherever control flow can enter or leave
     int64_t writes;       // changes then too, and with each assignment
     int64_t work;
+ int statement_count;
 } Front;
 
 // names.c

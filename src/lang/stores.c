@@ -2,14 +2,15 @@
 #include "base/numbers.h"
 #include "lang/front.h"
 
-enum { STATEMENT_LIMIT = 20000 };
+enum { STATEMENT_LIMIT = 50000 };
 
 Statement *emit_statement(Front *front, StatementKind kind) {
     Cursor *cursor = &front->cursor;
-    if (++cursor->statement_count > STATEMENT_LIMIT)
-        fail_at(front->arena, cursor->location,
-                "this unrolls to more than the limit of %d statements; use repeat for long loops",
-                STATEMENT_LIMIT);
+    if (++front->statement_count > STATEMENT_LIMIT)
+        fail_at(
+            front->arena, cursor->location,
+            "the spec unrolls to more than the limit of %d statements; use repeat for long loops",
+            STATEMENT_LIMIT);
     Statement *statement = ARENA_NEW(front->arena, Statement);
     statement->kind = kind;
     statement->location = cursor->location;
