@@ -1,0 +1,27 @@
+// The driver's command line.
+#ifndef BENCH_OPTIONS_H
+#define BENCH_OPTIONS_H
+
+#include <stdbool.h>
+
+enum { MOST_ROUNDS = 200 };
+
+typedef enum { START_UP, WORKLOADS, BOUNDARIES, BOUND, SECTION_COUNT } Section;
+
+// Strings are borrowed from the arguments.
+typedef struct {
+    bool runs[SECTION_COUNT];
+    int rounds;
+    double burst_seconds;
+    long size; // 0 for each spec's own
+    const char *schedule;
+    const char *only;
+} Options;
+
+// Ends the process on a bad argument, and after --help.
+Options options_parse(int count, char **arguments);
+
+bool options_select(const Options *options, const char *name);
+long options_size(const Options *options, long usual);
+
+#endif

@@ -1,0 +1,12 @@
+// The sections of the report. Each measures, and prints its tables.
+#ifndef BENCH_SECTIONS_H
+#define BENCH_SECTIONS_H
+
+#include "options.h"
+
+void section_start_up(const Options *options);
+void section_workloads(const Options *options);
+void section_boundaries(const Options *options);
+void section_bound(const Options *options);
+
+#endif
