@@ -192,3 +192,44 @@ HELPER vtruth lanes_within(i64 first, i64 limit) {
 #define STREAM(pointer, a) (*(vreal *)(pointer) = (a))
 #define FINISH_STREAMS()
 #endif
+
+/* Streams consecutive vectors to memory of unknown alignment. Each aligned store takes its first
+ * `shift` lanes from the vector before, and the two ends of the run are stored as usual. */
+typedef struct {
+    vreal rotated;
+    real *next; /* aligned; null before the first vector */
+    int shift;
+} stream;
+
+#if defined(STREAM_INSTRUCTION) && REGISTER_BYTES >= 32
+typedef int words __attribute__((vector_size(REGISTER_BYTES)));
+
+/* The line that the row shares with the next is fetched now, so that its store does not wait. */
+HELPER stream stream_start(const real *row, i64 limit) {
+    if ((u64)(row + limit) % 64 != 0)
+        __builtin_prefetch(row + limit, 1);
+    return (stream){{0}, 0, (int)((u64)row / sizeof(real) % LANES)};
+}
+
+HELPER void stream_next(stream *run, real *pointer, vreal a) {
+    vtruth lanes = LANE_NUMBERS(truth) - run->shift;
+    words picks = (words)(BY_REAL((lanes * 2 & 0xffffffff) | (lanes * 2 + 1) << 32, lanes));
+    vreal rotated;
+    __asm__("vpermps %1, %2, %0" : "=v"(rotated) : "v"(a), "v"(picks));
+    if (__builtin_expect(run->next != 0 || run->shift == 0, 1))
+        STREAM(pointer - run->shift, OF_REAL(vselect)(lanes < 0, run->rotated, rotated));
+    else
+        store_some_reals(pointer - run->shift, rotated, run->shift, LANES);
+    run->rotated = rotated;
+    run->next = pointer - run->shift + LANES;
+}
+
+HELPER void stream_finish(stream *run) {
+    if (run->next && run->shift)
+        store_some_reals(run->next, run->rotated, 0, run->shift);
+}
+#else
+#define stream_start(row, limit) ((stream){0})
+#define stream_next(run, pointer, a) (*(OF_REAL(unaligned) *)(pointer) = (a))
+#define stream_finish(run)
+#endif

@@ -1,20 +1,26 @@
 // Runs a kernel on the CPU's threads, each on a slab of its box.
 #include <math.h>
+#include <string.h>
 
 #include "base/numbers.h"
 #include "device/host_memory.h"
 #include "device/team.h"
 
 // Slabs along the row are whole vectors, and whole cache lines of any type.
-enum { ROW_UNIT = 64, SLABS_PER_THREAD = 4 };
+enum { ROW_UNIT = 64, SLABS_PER_THREAD = 4, FEW_ARGUMENTS = 8 };
 
+// All that the other threads need of a launch, close together.
 typedef struct {
-    CpuKernel *code;
-    const Launch *launch;
-    int64_t box[2 * MAX_AXES];
+    _Alignas(CACHE_LINE) const Kernel *kernel;
+    void *const *arrays;
+    const Parameter *parameters;
+    double *partials;
     int split;    // the place in the kernel's order of the axis that is divided
     int64_t unit; // slabs are multiples of this
     int slabs;
+    void *few_arrays[FEW_ARGUMENTS];
+    Parameter few_parameters[FEW_ARGUMENTS];
+    int64_t box[2 * MAX_AXES];
 } Division;
 
 static int useful_threads(const Kernel *kernel, const Box *box) {
@@ -30,7 +36,7 @@ static int64_t units_along(const Division *division, int place, int64_t unit) {
 
 // Divides the outermost axis that is long enough, or else the longest.
 static void choose_split(Division *division, int slabs) {
-    const Kernel *kernel = division->launch->kernel;
+    const Kernel *kernel = division->kernel;
     int64_t most = 0;
     for (int place = 0; place < kernel->order.count && most < (int64_t)SLABS_PER_THREAD * slabs;
          place++) {
@@ -47,8 +53,7 @@ static void choose_split(Division *division, int slabs) {
 }
 
 static void run_slab(const Division *division, int slab) {
-    const Launch *launch = division->launch;
-    const Kernel *kernel = launch->kernel;
+    const Kernel *kernel = division->kernel;
     int64_t box[2 * MAX_AXES] = {0};
     for (int i = 0; i < 2 * kernel->order.count; i++)
         box[i] = division->box[i];
@@ -59,12 +64,12 @@ static void run_slab(const Division *division, int slab) {
         range[0] = larger(range[0], start + units * slab / division->slabs * division->unit);
         range[1] = smaller(range[1], start + units * (slab + 1) / division->slabs * division->unit);
     }
-    double *results = launch->partials + (ptrdiff_t)slab * partial_stride(kernel);
+    double *results = division->partials + (ptrdiff_t)slab * partial_stride(kernel);
     for (int i = 0; i < kernel->outputs.count && kernel->result_count; i++)
         if (kernel->outputs.items[i].array == NO_ARRAY)
             results[kernel->outputs.items[i].result] =
                 reduction_identity(kernel->outputs.items[i].reduction);
-    division->code(launch->arrays, launch->parameters, results, box);
+    ((CpuKernel *)kernel->code)(division->arrays, division->parameters, results, box);
 }
 
 static void run_share(const void *context, int thread, int threads) {
@@ -89,20 +94,34 @@ static void combine_partials(const Launch *launch, int slabs) {
     }
 }
 
+static void start_division(Division *division, const Launch *launch) {
+    const Kernel *kernel = launch->kernel;
+    *division = (Division){kernel,           launch->arrays, launch->parameters,
+                           launch->partials, .unit = 1,      .slabs = 1};
+    if (kernel->arrays.count <= FEW_ARGUMENTS)
+        division->arrays = memcpy(division->few_arrays, launch->arrays,
+                                  sizeof(void *) * (size_t)kernel->arrays.count);
+    if (kernel->parameters.count <= FEW_ARGUMENTS)
+        division->parameters = memcpy(division->few_parameters, launch->parameters,
+                                      sizeof(Parameter) * (size_t)kernel->parameters.count);
+    for (int i = 0; i < kernel->order.count; i++) {
+        division->box[(ptrdiff_t)2 * i] = launch->box.low[kernel->order.axes[i]];
+        division->box[2 * i + 1] = launch->box.high[kernel->order.axes[i]];
+    }
+}
+
 // A reduction's slabs do not depend on the number of threads, so neither does its result.
 static void launch_on_threads(Queue *team, const Launch *launch) {
     const Kernel *kernel = launch->kernel;
-    Division division = {(CpuKernel *)kernel->code, launch, .unit = 1, .slabs = 1};
-    for (int i = 0; i < kernel->order.count; i++) {
-        division.box[(ptrdiff_t)2 * i] = launch->box.low[kernel->order.axes[i]];
-        division.box[2 * i + 1] = launch->box.high[kernel->order.axes[i]];
-    }
+    Division division;
+    start_division(&division, launch);
     int useful = useful_threads(kernel, &launch->box);
     int threads = (int)smaller(useful, team_size(team));
     if (useful > 1)
         choose_split(&division,
                      kernel->result_count ? (int)smaller(useful, LAUNCH_PARTIALS) : threads);
-    team_run(team, (int)smaller(threads, division.slabs), run_share, &division);
+    team_run(team, (int)smaller(threads, division.slabs), run_share, &division,
+             offsetof(Division, box) + sizeof(int64_t) * 2 * (size_t)kernel->order.count);
     combine_partials(launch, division.slabs);
 }
 

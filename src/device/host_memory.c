@@ -76,7 +76,7 @@ static void touch_share(const void *context, int thread, int threads) {
 }
 
 static void touch_pages(Queue *team, void *pages) {
-    team_run(team, INT_MAX, touch_share, pages);
+    team_run(team, INT_MAX, touch_share, pages, sizeof(Pages));
 }
 
 static bool map_large(const DeviceOptions *options, size_t bytes, int number, Memory *memory) {

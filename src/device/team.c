@@ -18,9 +18,10 @@ struct Queue {
     _Alignas(CACHE_LINE) atomic_uint_fast64_t order; // a serial number, then how many threads work
     Job *job;
     const void *context;
-    int size;
+    size_t context_bytes;
     _Alignas(CACHE_LINE) atomic_uint_fast64_t finished; // parts of jobs, ever
     _Alignas(CACHE_LINE) uint64_t handed_out;
+    int size;
 };
 
 static void pause_briefly(int spins) {
@@ -46,7 +47,7 @@ int team_size(const Queue *team) {
     return team->size;
 }
 
-void team_run(Queue *team, int threads, Job *job, const void *context) {
+void team_run(Queue *team, int threads, Job *job, const void *context, size_t bytes) {
     threads = (int)smaller(threads, team->size);
     if (threads == 1) {
         job(context, 0, 1);
@@ -54,6 +55,7 @@ void team_run(Queue *team, int threads, Job *job, const void *context) {
     }
     team->job = job;
     team->context = context;
+    team->context_bytes = bytes;
     team->handed_out += (uint64_t)threads - 1;
     give_order(team, threads);
     job(context, 0, threads);
@@ -78,6 +80,8 @@ static void follow(Queue *team, int thread) {
         if (threads == 0)
             return;
         if (thread < threads) {
+            for (size_t at = 0; at < team->context_bytes; at += CACHE_LINE)
+                __builtin_prefetch((const char *)team->context + at);
             team->job(team->context, thread, threads);
             atomic_fetch_add_explicit(&team->finished, 1, memory_order_release);
         }

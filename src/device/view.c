@@ -75,7 +75,7 @@ static void copy_share(const void *context, int thread, int threads) {
 }
 
 static void copy_on_team(Queue *team, void *copy) {
-    team_run(team, team_size(team), copy_share, copy);
+    team_run(team, team_size(team), copy_share, copy, sizeof(Copy));
 }
 
 static void swap_dimensions(View *view, int i, int j) {

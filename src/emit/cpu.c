@@ -22,18 +22,15 @@ typedef struct {
 static Printer new_printer(const Unit *unit, const Kernel *kernel) {
     Arena *arena = unit->arena;
     int row_axis = kernel->order.count ? kernel->order.axes[kernel->order.count - 1] : 0;
-    return (Printer){unit->program,
-                     &unit->program->graph,
-                     arena,
-                     kernel,
-                     kernel->form.lanes,
-                     row_axis,
-                     kernel->order.count ? axis_bit(row_axis) : 0,
-                     {.arena = arena},
-                     {.arena = arena},
-                     {.arena = arena},
-                     .used_tables = unit->used_tables,
-                     .load = print_load};
+    Printer printer = {unit->program, &unit->program->graph, arena, kernel,
+                       .lanes = kernel->form.lanes};
+    printer.row_axis = row_axis;
+    printer.row = kernel->order.count ? axis_bit(row_axis) : 0;
+    printer.head = printer.tail = (Text){.arena = arena};
+    printer.names = printer.row_pointers = (Map){.arena = arena};
+    printer.used_tables = unit->used_tables;
+    printer.load = print_load;
+    return printer;
 }
 
 // Starts a line of the kernel's loops.

@@ -282,14 +282,30 @@ const char *row_element(Printer *printer, const Node *element) {
     return scalar_element(printer, &address);
 }
 
+// The caller's rows are not aligned, so each has a stream that lasts through the function.
+static const char *stream_of_row(Printer *printer, const Address *address) {
+    const char *name = map_get(&printer->names, address->row, address->displacement);
+    if (name)
+        return name;
+    name = arena_format(printer->arena, "s%d", printer->name_count++);
+    text_format(&printer->head, "    stream %s = stream_start(%s + %lld, limit);\n", name,
+                address->row, (long long)address->displacement);
+    text_format(&printer->tail, "    stream_finish(&%s);\n", name);
+    map_put(&printer->names, address->row, address->displacement, name);
+    return name;
+}
+
 static const char *store_whole(Printer *printer, const Address *address, const char *pointer,
                                const char *value) {
-    bool streams = printer->kernel->form.streams && address->layout->is_padded &&
-                   holds_reals(printer, address) &&
-                   !printer->kernel->arrays.items[address->array].is_loaded;
-    return streams ? arena_format(printer->arena, "STREAM(%s, %s)", pointer, value)
-                   : arena_format(printer->arena, "STORE(%s, %s, %s)",
-                                  storage_name(address->layout->storage), pointer, value);
+    Arena *arena = printer->arena;
+    if (!printer->kernel->form.streams || !holds_reals(printer, address) ||
+        printer->kernel->arrays.items[address->array].is_loaded)
+        return arena_format(arena, "STORE(%s, %s, %s)", storage_name(address->layout->storage),
+                            pointer, value);
+    if (address->layout->is_padded)
+        return arena_format(arena, "STREAM(%s, %s)", pointer, value);
+    return arena_format(arena, "stream_next(&%s, %s, %s)", stream_of_row(printer, address), pointer,
+                        value);
 }
 
 // Whether every lane of an edge either is to be stored or falls in the row's padding.

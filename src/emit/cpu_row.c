@@ -215,12 +215,12 @@ void print_row_function(Printer *printer, const RowFunction *function, Text *tex
                rewriter_create(printer->graph, place, (void *)kernel),
                {.arena = printer->arena}};
     Text start = {.arena = printer->arena};
-    Text finish = {.arena = printer->arena};
+
     if (kernel->order.count == 0) {
-        print_samples(&row, &finish);
+        print_samples(&row, &printer->tail);
     } else {
         print_bodies(&row);
-        print_totals(&row, &start, &finish);
+        print_totals(&row, &start, &printer->tail);
     }
     text_format(
         text,
@@ -234,5 +234,5 @@ void print_row_function(Printer *printer, const RowFunction *function, Text *tex
                     storage_name(kernel->arrays.items[i].layout->storage), array_name(printer, i),
                     i);
     text_format(text, "%s%s%s%s}\n\n", text_string(&printer->head), text_string(&start),
-                text_string(&row.bodies), text_string(&finish));
+                text_string(&row.bodies), text_string(&printer->tail));
 }

@@ -41,8 +41,8 @@ struct Printer {
     const Kernel *kernel;
     int lanes;
     int row_axis;
-    AxisSet row; // that axis, or none
-    Text head;
+    AxisSet row;     // that axis, or none
+    Text head, tail; // before and after the bodies
     Map names, row_pointers;
     int name_count;
     Body *body;

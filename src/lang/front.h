@@ -96,7 +96,7 @@ typedef struct {
     int64_t block_number; // changes wherever control flow can enter or leave
     int64_t writes;       // changes then too, and with each assignment
     int64_t work;
- int statement_count;
+    int statement_count;
 } Front;
 
 // names.c

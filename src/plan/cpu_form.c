@@ -10,13 +10,13 @@
 enum {
     SHORTEST_VECTOR_ROW = 3,
     UNROLL = 4,
-    UNROLLED_NODES = 320, // more than this spills registers
+    UNROLLED_NODES = 200, // more than this spills registers
     UNROLLED_STORES = 8,  // more streams than this overwhelm the write buffers
     EDGE_NODES = 6000,    // what the compiler takes about a second for
     MOST_EDGES = 24,
     WORK_PER_THREAD = 6000, // vector additions that outweigh waking a thread
-    STRIP_BYTES = 1536,
-    PREFETCH_LINES = 16
+    STRIP_BYTES = 16384,
+    PREFETCH_LINES = 8
 };
 
 typedef struct {
