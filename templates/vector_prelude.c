@@ -194,11 +194,13 @@ HELPER vtruth lanes_within(i64 first, i64 limit) {
 #endif
 
 /* Streams consecutive vectors to memory of unknown alignment. Each aligned store takes its first
- * `shift` lanes from the vector before, and the two ends of the run are stored as usual. */
+ * `shift` lanes from the vector before, and the two ends of the run are stored as usual. Stores
+ * trail by one vector, which keeps them behind the loads at the same offset in a page. */
 typedef struct {
-    vreal rotated;
-    real *next; /* aligned; null before the first vector */
+    vreal rotated, line;
+    real *place; /* of the line; null before the first vector */
     int shift;
+    truth is_whole;
 } stream;
 
 #if defined(STREAM_INSTRUCTION) && REGISTER_BYTES >= 32
@@ -208,7 +210,14 @@ typedef int words __attribute__((vector_size(REGISTER_BYTES)));
 HELPER stream stream_start(const real *row, i64 limit) {
     if ((u64)(row + limit) % 64 != 0)
         __builtin_prefetch(row + limit, 1);
-    return (stream){{0}, 0, (int)((u64)row / sizeof(real) % LANES)};
+    return (stream){{0}, {0}, 0, (int)((u64)row / sizeof(real) % LANES), 0};
+}
+
+HELPER void stream_line(stream *run) {
+    if (__builtin_expect(run->is_whole, 1))
+        STREAM(run->place, run->line);
+    else if (run->place)
+        store_some_reals(run->place, run->line, run->shift, LANES);
 }
 
 HELPER void stream_next(stream *run, real *pointer, vreal a) {
@@ -216,17 +225,17 @@ HELPER void stream_next(stream *run, real *pointer, vreal a) {
     words picks = (words)(BY_REAL((lanes * 2 & 0xffffffff) | (lanes * 2 + 1) << 32, lanes));
     vreal rotated;
     __asm__("vpermps %1, %2, %0" : "=v"(rotated) : "v"(a), "v"(picks));
-    if (__builtin_expect(run->next != 0 || run->shift == 0, 1))
-        STREAM(pointer - run->shift, OF_REAL(vselect)(lanes < 0, run->rotated, rotated));
-    else
-        store_some_reals(pointer - run->shift, rotated, run->shift, LANES);
+    stream_line(run);
+    run->line = OF_REAL(vselect)(lanes < 0, run->rotated, rotated);
     run->rotated = rotated;
-    run->next = pointer - run->shift + LANES;
+    run->is_whole = run->place || run->shift == 0;
+    run->place = pointer - run->shift;
 }
 
 HELPER void stream_finish(stream *run) {
-    if (run->next && run->shift)
-        store_some_reals(run->next, run->rotated, 0, run->shift);
+    stream_line(run);
+    if (run->place && run->shift)
+        store_some_reals(run->place + LANES, run->rotated, 0, run->shift);
 }
 #else
 #define stream_start(row, limit) ((stream){0})

@@ -104,7 +104,13 @@ static void print_store(Row *row, const KernelOutput *output, int rows, Text *te
         text_format(text, "        if (%s)\n            %s;\n", print_value(printer, test), store);
 }
 
-// A store to an array that is also loaded waits until all the loads are done.
+// Stores follow all of a body's loads if they could change what those read. So do stores to the
+// caller's arrays: these often start at the same offset in a page, and processors then stall a load
+// behind an earlier store that only seems to overlap it.
+static bool must_wait(const KernelArray *array) {
+    return array->is_loaded || !array->layout->is_padded;
+}
+
 static const char *print_body(Row *row, BodyKind kind, int64_t low, int64_t high) {
     Printer *printer = row->printer;
     const Kernel *kernel = row->kernel;
@@ -128,7 +134,8 @@ static const char *print_body(Row *row, BodyKind kind, int64_t low, int64_t high
                 print_combination(row, i, rows);
             else
                 print_store(row, output, rows,
-                            kernel->arrays.items[output->array].is_loaded ? &waiting : &body->text);
+                            must_wait(&kernel->arrays.items[output->array]) ? &waiting
+                                                                            : &body->text);
         }
     }
     print_prefetches(printer, row->function->unroll);
