@@ -100,16 +100,19 @@ HELPER vi64 vmix_i64(vi64 hash, vi64 word) {
 DEFINE_REAL_VECTOR(f64, i64, 53)
 DEFINE_REAL_VECTOR(f32, i32, 24)
 
-#define widen_bytes(a) CONVERT(i32, a)
 #define vbits_i64(a) ((vi64)(a))
 #define vto_i32_f64(a) CONVERT(i32, vsaturate_f64(a, -2147483648.0, 2147483647.0))
 #define vto_f32_f64(a) CONVERT(f32, a)
 #define vadd_f64(a, b) ((a) + (b))
 
+/* A small number that compares with each lane's as `place` does. */
+HELPER int nearest_lane(i64 place) {
+    return (int)min_i64(max_i64(place, -1), LANES);
+}
+
 HELPER vtruth lanes_within(i64 first, i64 limit) {
-    int low = (int)min_i64(max_i64(first, 0), LANES);
-    int high = (int)min_i64(max_i64(limit, 0), LANES);
-    return (LANE_NUMBERS(truth) >= low) & (LANE_NUMBERS(truth) < high);
+    return (LANE_NUMBERS(truth) >= nearest_lane(first)) &
+           (LANE_NUMBERS(truth) < nearest_lane(limit));
 }
 
 #define STORE_EACH_LANE(pointer, stride, a, first, limit)                                          \
@@ -162,6 +165,25 @@ HELPER vtruth lanes_within(i64 first, i64 limit) {
 #define sqrt_of_reals(a) INSTRUCTION("fsqrt %0." SHAPE ", %1." SHAPE, "w", a)
 #define floor_of_reals(a) INSTRUCTION("frintm %0." SHAPE ", %1." SHAPE, "w", a)
 #define ceil_of_reals(a) INSTRUCTION("frintp %0." SHAPE ", %1." SHAPE, "w", a)
+#endif
+
+/* Left to itself, gcc widens bytes one at a time. */
+#if defined(__AVX2__) && (LANES == 4 || LANES == 8 || (LANES == 16 && defined(__AVX512F__)))
+HELPER vi32 widen_bytes(vu8 a) {
+    typedef i64 pair __attribute__((vector_size(16)));
+    vi32 result;
+#if LANES == 16
+    pair bytes = (pair)a;
+#elif LANES == 8
+    pair bytes = {(i64)a};
+#else
+    pair bytes = {(i32)a};
+#endif
+    __asm__("vpmovzxbd %1, %0" : "=v"(result) : "v"(bytes));
+    return result;
+}
+#else
+#define widen_bytes(a) CONVERT(i32, a)
 #endif
 
 #ifdef __has_builtin

@@ -231,10 +231,14 @@ static const char *load_edge(Printer *printer, const Address *address, const Val
     bool fits_vector = address->layout->is_padded || own->high[axis] >= printer->lanes;
     if (stride == 1 && fits_vector && holds_reals(printer, address))
         return shuffle_windows(printer, address, indices);
-    int64_t offsets[MOST_LANES];
-    for (int lane = 0; lane < printer->lanes; lane++)
+    int64_t offsets[MOST_LANES] = {0};
+    bool are_consecutive = true;
+    for (int lane = 0; lane < printer->lanes; lane++) {
         offsets[lane] = address->displacement + indices[lane].integer * stride;
-    return lane_by_lane(printer, address, address->row, offsets);
+        are_consecutive &= offsets[lane] == offsets[0] + lane;
+    }
+    return are_consecutive ? window(printer, address, address->row, offsets[0])
+                           : lane_by_lane(printer, address, address->row, offsets);
 }
 
 static const char *computed_element(Printer *printer, const Address *address, const char *suffix) {
@@ -322,11 +326,22 @@ static bool can_store_whole_edge(const Printer *printer, const Address *address,
     return reaches_low && reaches_high;
 }
 
+const char *lanes_of_box(Printer *printer, const Box *box) {
+    const Body *body = printer->body;
+    long long low = box->low[printer->row_axis];
+    long long high = box->high[printer->row_axis];
+    if (body->kind == BODY_MIDDLE)
+        return "0, LANES";
+    if (body->kind == BODY_EDGE)
+        return arena_format(printer->arena, "%lld, %lld", low - body->start, high - body->start);
+    const char *index = index_name(printer, printer->row_axis);
+    return arena_format(printer->arena, "%lld - %s, %lld - %s", low, index, high, index);
+}
+
 static const char *store_vector(Printer *printer, const Address *address, const char *value,
                                 const Box *box) {
     Arena *arena = printer->arena;
     const Body *body = printer->body;
-    int axis = printer->row_axis;
     long long stride = moving_stride(address, 0);
     bool is_edge = body->kind == BODY_EDGE;
     const char *pointer =
@@ -335,12 +350,7 @@ static const char *store_vector(Printer *printer, const Address *address, const 
     if (stride == 1 &&
         (body->kind == BODY_MIDDLE || (is_edge && can_store_whole_edge(printer, address, box))))
         return store_whole(printer, address, pointer, value);
-    const char *start = is_edge ? literal(arena, TYPE_INDEX, (Value){.integer = body->start})
-                                : index_name(printer, axis);
-    const char *lanes = body->kind == BODY_MIDDLE
-                            ? "0, LANES"
-                            : arena_format(arena, "%lld - %s, %lld - %s", (long long)box->low[axis],
-                                           start, (long long)box->high[axis], start);
+    const char *lanes = lanes_of_box(printer, box);
     if (stride == 1 && holds_reals(printer, address))
         return arena_format(arena, "store_some_reals(%s, %s, %s)", pointer, value, lanes);
     return arena_format(arena, "STORE_EACH_LANE(%s, %lld, %s, %s)", pointer, stride, value, lanes);

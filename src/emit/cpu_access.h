@@ -13,6 +13,9 @@ const char *print_load(Printer *printer, const Node *load);
 const char *store_statement(Printer *printer, const Node *element, const char *value,
                             const Box *box);
 
+// The first lane of the current body that is in the box, and the first after that which is not.
+const char *lanes_of_box(Printer *printer, const Box *box);
+
 // An element that does not change along the row.
 const char *row_element(Printer *printer, const Node *element);
 

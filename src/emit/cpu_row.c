@@ -47,31 +47,26 @@ static Node *output_element(Row *row, const KernelOutput *output, int rows) {
 }
 
 static const char *combiner(Reduction reduction) {
-    static const char *const NAMES[] = {"add_f64", "min_f64", "max_f64"};
+    static const char *const NAMES[] = {"add", "min", "max"};
     return NAMES[reduction];
 }
 
-static const char *identity(Arena *arena, Reduction reduction) {
-    return literal(arena, TYPE_F64, (Value){.real = reduction_identity(reduction)});
+static const char *identity(Arena *arena, const KernelOutput *output) {
+    return literal(arena, output->value->type,
+                   (Value){.real = reduction_identity(output->reduction)});
 }
 
 static void print_combination(Row *row, int number, int rows) {
     Printer *printer = row->printer;
     const KernelOutput *output = &row->kernel->outputs.items[number];
-    Body *body = printer->body;
+    const char *type = type_name(output->value->type);
     const char *value = print_for_lanes(printer, placed(row, output->value, rows));
-    if (printer->lanes > 1 && body->kind != BODY_MIDDLE) {
-        const char *start = body->kind == BODY_EDGE ? literal(printer->arena, TYPE_INDEX,
-                                                              (Value){.integer = body->start})
-                                                    : index_name(printer, printer->row_axis);
-        value = arena_format(printer->arena,
-                             "vselect_f64(lanes_within(%lld - %s, %lld - %s), %s, SPLAT(f64, %s))",
-                             (long long)output->box.low[printer->row_axis], start,
-                             (long long)output->box.high[printer->row_axis], start, value,
-                             identity(printer->arena, output->reduction));
-    }
-    text_format(&body->text, "        total%d = %s%s(total%d, %s);\n", number,
-                printer->lanes > 1 ? "v" : "", combiner(output->reduction), number, value);
+    if (printer->lanes > 1 && printer->body->kind != BODY_MIDDLE)
+        value = arena_format(printer->arena, "vselect_%s(lanes_within(%s), %s, SPLAT(%s, %s))",
+                             type, lanes_of_box(printer, &output->box), value, type,
+                             identity(printer->arena, output));
+    text_format(&printer->body->text, "        total%d = %s%s_%s(total%d, %s);\n", number,
+                printer->lanes > 1 ? "v" : "", combiner(output->reduction), type, number, value);
 }
 
 // Vectors handle the axis along the row by themselves.
@@ -187,17 +182,18 @@ static void print_totals(Row *row, Text *start, Text *finish) {
         const KernelOutput *output = &row->kernel->outputs.items[i];
         if (!output->combines)
             continue;
-        const char *nothing = identity(printer->arena, output->reduction);
+        const char *nothing = identity(printer->arena, output);
         const char *combine = combiner(output->reduction);
         const char *target = output->array == NO_ARRAY
                                  ? arena_format(printer->arena, "results[%d]", output->result)
                                  : row_element(printer, output_element(row, output, 0));
+        const char *type = type_name(output->value->type);
         if (printer->lanes > 1) {
-            text_format(start, "    vf64 total%d = SPLAT(f64, %s);\n", i, nothing);
-            text_format(finish, "    COMBINE_LANES(%s, %s, total%d);\n", combine, target, i);
+            text_format(start, "    v%s total%d = SPLAT(%s, %s);\n", type, i, type, nothing);
+            text_format(finish, "    COMBINE_LANES(%s_f64, %s, total%d);\n", combine, target, i);
         } else {
-            text_format(start, "    f64 total%d = %s;\n", i, nothing);
-            text_format(finish, "    %s = %s(%s, total%d);\n", target, combine, target, i);
+            text_format(start, "    %s total%d = %s;\n", type, i, nothing);
+            text_format(finish, "    %s = %s_f64(%s, total%d);\n", target, combine, target, i);
         }
     }
 }

@@ -253,9 +253,32 @@ static const char *function_call(Printer *printer, const Node *node, const char 
         call(printer, scalar_function(printer, node), operands, node->count, "[lane]"));
 }
 
+// Compares lane numbers with a scalar, since vectors of indices may be wider than a register.
+static const char *compared_index(Printer *printer, const Node *node) {
+    if (!op_is_comparison(node->op) || printer->body->kind != BODY_MIDDLE)
+        return NULL;
+    bool is_index_second = changes_along_row(printer, node->operands[1]);
+    const Node *bound = node->operands[!is_index_second];
+    int axis;
+    int64_t offset;
+    if (changes_along_row(printer, bound) ||
+        !node_is_offset_index(node->operands[is_index_second], &axis, &offset))
+        return NULL;
+    const char *sides[2];
+    sides[is_index_second] = "LANE_NUMBERS(truth)";
+    sides[!is_index_second] =
+        arena_format(printer->arena, "nearest_lane(%s - (%s + %lld))", print_value(printer, bound),
+                     index_name(printer, axis), (long long)offset);
+    return arena_format(printer->arena, "CONVERT(truth, %s %s %s)", sides[0],
+                        infix_symbol(node->op), sides[1]);
+}
+
 static const char *operation(Printer *printer, const Node *node) {
     Arena *arena = printer->arena;
     bool vector = is_vector(printer, node);
+    const char *comparison = vector ? compared_index(printer, node) : NULL;
+    if (comparison)
+        return comparison;
     const char *operands[3] = {"", "", ""};
     for (int i = 0; i < node->count; i++)
         operands[i] = vector ? print_for_lanes(printer, node->operands[i])

@@ -81,8 +81,8 @@ static AxisOrder choose_order(const Building *building, const Group *group) {
 
 static void make_reduction(Building *building, const Statement *statement, KernelOutput *output) {
     Graph *graph = building->planner->graph;
-    Node *identity =
-        graph_constant(graph, TYPE_F64, (Value){.real = reduction_identity(output->reduction)});
+    Node *identity = graph_constant(graph, output->value->type,
+                                    (Value){.real = reduction_identity(output->reduction)});
     FOR_EACH_AXIS (axis, statement->box.axes) {
         if (box_same_range(&statement->box, &building->kernel->box, axis_bit(axis)))
             continue;

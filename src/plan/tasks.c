@@ -60,6 +60,17 @@ static Node *as_stored(const Planner *planner, Node *value, Storage storage) {
                       (Node){OP_STORED, value->type, (int)storage, .count = 1, .operands = &value});
 }
 
+// An extreme is exact in any type, so a number is found in the narrower one. Adding zero turns -0
+// into 0, so that the order of the points does not matter.
+static Node *for_extreme(Graph *graph, const Statement *statement) {
+    Node *value = statement->value;
+    if (statement->kind == STATEMENT_REDUCE && value->op == OP_CONVERT &&
+        value->operands[0]->type == TYPE_F32)
+        value = value->operands[0];
+    return graph_binary(graph, OP_ADD, value,
+                        graph_constant(graph, value->type, (Value){.real = 0}));
+}
+
 // Returns the task as it is for a kernel.
 static Task flattened(Segment *segment, Task task) {
     Planner *planner = segment->planner;
@@ -76,8 +87,7 @@ static Task flattened(Segment *segment, Task task) {
         statement->value = as_stored(planner, statement->value,
                                      version_at(segment, task.version)->layout->storage);
     if (statement->reduction == REDUCE_MIN || statement->reduction == REDUCE_MAX)
-        statement->value = graph_binary(graph, OP_ADD, statement->value, // -0 becomes 0
-                                        graph_constant(graph, TYPE_F64, (Value){.real = 0}));
+        statement->value = for_extreme(graph, statement);
     find_uses(segment, &task, ranges);
     return task;
 }
