@@ -1,6 +1,7 @@
 #!/bin/sh
 # exports.sh BUILD: checks that each library exports the functions of stenjit.h, and nothing else.
-declared=$(cc -E -P include/stenjit.h | grep -o 'sj_[a-z0-9_]*(' | tr -d '(' | sort -u)
+declared=$(cc -E -P include/stenjit.h | grep -v '^typedef' | grep -o 'sj_[a-z0-9_]*(' |
+    tr -d '(' | sort -u)
 passed=0
 failed=0
 
