@@ -25,7 +25,9 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-f
 endif
 WARNINGS := -Wall -Wextra $(if $(OPENMP),,-Wno-unknown-pragmas) $(if $(filter 1,$(WERROR)),-Werror)
 
-LANGUAGE_FLAGS := -std=c11 -D_GNU_SOURCE -ffp-contract=off -Iinclude -Isrc $(OPENMP) $(CPPFLAGS)
+# The interpreter must round exactly as written; gcc 12's SLP vectoriser drops roundings to float.
+LANGUAGE_FLAGS := -std=c11 -D_GNU_SOURCE -ffp-contract=off -fno-tree-slp-vectorize -Iinclude -Isrc \
+    $(OPENMP) $(CPPFLAGS)
 COMPILE := $(CC) $(LANGUAGE_FLAGS) -fPIC -fvisibility=hidden $(WARNINGS) $(SANITIZERS) $(CFLAGS)
 LINK := $(CC) $(OPENMP) $(SANITIZERS) $(LDFLAGS)
 SYSTEM_LIBRARIES := -pthread -lm -ldl

@@ -37,6 +37,9 @@ HELPER i64 bits_i64(f64 a) {
 #define INFINITE from_bits(0x7ff0000000000000LL)
 #define NOT_A_NUMBER from_bits(0x7ff8000000000000LL)
 
+/* Without a branch: gcc takes very long to thread jumps through a chain of mirrored indices. */
+#define select_i64(test, yes, no) ((no) ^ (((yes) ^ (no)) & -(i64)(test)))
+
 HELPER i64 min_i64(i64 a, i64 b) {
     return a < b ? a : b;
 }

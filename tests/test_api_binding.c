@@ -63,6 +63,46 @@ START_TEST(the_host_and_the_copying_calls_see_the_same_memory) {
 }
 END_TEST
 
+START_TEST(copying_from_another_view_of_a_bound_array_is_refused) {
+    double a[] = {0, 1, 2, 3};
+    sj_program *program = open_on("reference", PAIR);
+    ASSERT_OK(program, bind_line(program, "a", a, 1));
+    ASSERT_REFUSED(program, sj_write(program, "a", a + 3, SJ_F64, 1, SIZES(4), SIZES(-1)),
+                   "overlap");
+    ASSERT_ARRAY(a, 0, 1, 2, 3);
+    sj_close(program);
+}
+END_TEST
+
+START_TEST(fixed_reads_of_wider_storage_are_rounded) {
+    double tenths[2][2] = {{0.1, 0.1}, {0.1, 0.1}};
+    sj_program *program = open_on(BACKEND, "real f32  axis x = 2 cells  field a, b: f64 "
+                                           "output total = a[1] + b[1]");
+    ASSERT_OK(program, sj_bind(program, "a", tenths[0], SJ_F64, SJ_HOST, 1, SIZES(2), NULL));
+    ASSERT_OK(program, sj_bind(program, "b", tenths[1], SJ_F64, SJ_HOST, 1, SIZES(2), NULL));
+    ck_assert_double_eq(number_named(program, "total"), 2 * (double)0.1F);
+    sj_close(program);
+}
+END_TEST
+
+// Every alignment of the output, with rows that start anywhere in a cache line.
+START_TEST(streaming_stores_fill_exactly_an_unaligned_array) {
+    enum { ROWS = 7, COLUMNS = 53, POINTS = ROWS * COLUMNS, MARGIN = 16 };
+    sj_program *program = open_on(BACKEND, "axis x = 7 cells  axis y = 53 cells  field a "
+                                           "proc count { a = 1 + ix * ny + iy }");
+    ASSERT_OK(program, sj_set_option(program, "schedule", "nontemporal=1,unroll=4"));
+    for (int start = 0; start < MARGIN; start++) {
+        double memory[POINTS + MARGIN] = {0};
+        ASSERT_OK(program, sj_bind(program, "a", memory + start, SJ_F64, SJ_HOST, 2,
+                                   SIZES(ROWS, COLUMNS), NULL));
+        ASSERT_OK(program, sj_call(program, "count"));
+        for (int i = 0; i < POINTS + MARGIN; i++)
+            ck_assert_double_eq(memory[i], i >= start && i < start + POINTS ? 1 + i - start : 0);
+    }
+    sj_close(program);
+}
+END_TEST
+
 START_TEST(swaps_leave_their_results_in_the_bound_arrays) {
     double a[] = {1, 2, 3, 4}, b[] = {10, 20, 30, 40};
     sj_program *program = open_on(BACKEND, PAIR);
@@ -303,6 +343,9 @@ Suite *api_binding_suite(void) {
     add_on_each_backend(tests, a_wrong_shape_names_both);
     add_on_each_backend(tests, a_size_set_after_binding_cannot_outgrow_the_array);
     add_on_each_backend(tests, a_bad_binding_is_refused);
+    tcase_add_test(tests, copying_from_another_view_of_a_bound_array_is_refused);
+    add_on_each_backend(tests, fixed_reads_of_wider_storage_are_rounded);
+    add_on_each_backend(tests, streaming_stores_fill_exactly_an_unaligned_array);
     tcase_add_loop_test(tests, overlap_is_refused, 0, LENGTH_OF(OVERLAPPING));
     return suite;
 }

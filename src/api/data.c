@@ -112,11 +112,29 @@ static void transfer(const Access *access, const View *own, const View *callers)
         view_copy(own, callers, threads);
 }
 
+// A copy between a bound array and another view of it would read what it has just written.
+static bool check_separate(const Access *access, const char *name, void *data, sj_type type,
+                           const int64_t *strides) {
+    const Entity *entity = &access->entity;
+    if (entity->kind != ENTITY_FIELD || !access->handle->bindings)
+        return true;
+    for (int i = 0; i < entity->array_count; i++) {
+        View own = own_view(access, i);
+        for (int j = 0; j < entity->array_count; j++) {
+            View callers = caller_view(entity, data, type, strides, j);
+            if (views_overlap(&own, &callers))
+                return error_set(&access->handle->error,
+                                 "the array overlaps the one that '%s' is bound to", name);
+        }
+    }
+    return true;
+}
+
 static sj_status transfer_all(Access access, const char *name, void *data, sj_type type, int rank,
                               const int64_t *shape, const int64_t *strides) {
     if (!find_array_entity(&access, name, data, type) ||
         !check_shape(access.handle, name, &access.entity, rank, shape) ||
-        !open_values(&access, name, true))
+        !open_values(&access, name, true) || !check_separate(&access, name, data, type, strides))
         return SJ_ERROR;
     fenv_t mode = float_mode_enter(false);
     for (int i = 0; i < access.entity.array_count; i++) {

@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "base/suggest.h"
 
-// `to T` allows this share of T for rounding.
+// `to T` allows this share of T for rounding, or of the start time if that is larger.
 #define END_TIME_TOLERANCE 1e-9
 
 enum { MOST_STALLED_STEPS = 1000 };
@@ -103,7 +103,8 @@ static bool has_reached_end_time(Execution *execution, sj_program *handle, bool 
         return error_set_at(execution->error, routine_at(handle, routine)->location,
                             "%s is NaN, with istep = %.0f", isnan(end) ? "the end time" : "t",
                             scalars[SCALAR_STEP]);
-    *has_reached = scalars[SCALAR_TIME] >= end - END_TIME_TOLERANCE * fabs(end);
+    double start = execution->machine->program->scalars.items[SCALAR_TIME].initial;
+    *has_reached = scalars[SCALAR_TIME] >= end - END_TIME_TOLERANCE * fmax(fabs(end), fabs(start));
     return true;
 }
 

@@ -291,7 +291,7 @@ static const char *operation(Printer *printer, const Node *node) {
         return arena_format(arena, "-%s", operands[0]);
     if (node->op == OP_NOT)
         return arena_format(arena, vector ? "~%s" : "!%s", operands[0]);
-    if (node->op == OP_SELECT && !vector)
+    if (node->op == OP_SELECT && !vector && node->type != TYPE_INDEX)
         return arena_format(arena, "%s ? %s : %s", operands[0], operands[1], operands[2]);
     if (node->op != OP_STORED)
         return function_call(printer, node, operands);

@@ -20,6 +20,8 @@ static const char *const COMPILE_FLAGS[] = {
     // The generated code has its own fused operations, and must round exactly as written.
     "-ffp-contract=off", "-fno-math-errno", "-fno-trapping-math",
     "-fno-strict-aliasing", "-fwrapv",
+    // Its vectors are explicit, and gcc 12's vectoriser drops pairs of roundings to float.
+    "-fno-tree-vectorize", "-fno-tree-slp-vectorize",
     // Links faster. What little a kernel takes from libc is found in the process when it loads.
     "-nostdlib",
     NULL,

@@ -144,8 +144,10 @@ static void translate_assignment(Front *front, Scope scope, const Action *action
     warn_of_earlier_turns(front, all);
     if (values.count > 1)
         all = freeze(front, all);
-    for (int i = 0; i < values.count; i++)
-        assign(front, variables.items[i], all->operands[i]);
+    // Held points take their rules' values from before the statement, as everything else does.
+    const int *order = order_by_rules(front, variables.items, variables.count);
+    for (int i = values.count - 1; i >= 0; i--)
+        assign(front, variables.items[order[i]], all->operands[order[i]]);
 }
 
 static Node *evaluate_each(Front *front, Scope scope, const Range *range, const Expression *value) {

@@ -204,6 +204,8 @@ void emit_store(Front *front, int array, const Box *box, Node *value);
 void emit_set(Front *front, int scalar, Node *value);
 void emit_held_points(Front *front, int array);
 Node *read_variable(Front *front, Variable variable);
+// The places of the variables, ordered so that each follows those that its boundary rules read.
+int *order_by_rules(Front *front, const Variable *variables, int count);
 void assign(Front *front, Variable variable, Node *value);
 // Keeps `value` wherever assigning it to `like` would evaluate it, and returns a read of that.
 Node *keep_like(Front *front, Variable like, Node *value);

@@ -131,6 +131,19 @@ static void add_actions(System *system, Scope scope, const ActionList *actions) 
     }
 }
 
+// Held points follow the stage's values of any unknowns that their rules read, so those go first.
+static void order_unknowns(System *system) {
+    Front *front = system->front;
+    int count = system->unknowns.count;
+    Variable *variables = ARENA_ARRAY(front->arena, Variable, count);
+    for (int i = 0; i < count; i++)
+        variables[i] = system->unknowns.items[i]->variable;
+    const int *order = order_by_rules(front, variables, count);
+    for (int i = 0; i < count; i++)
+        system->unknowns.items[i] =
+            map_get(&system->by_record, record_of(front, variables[order[i]]), 0);
+}
+
 // A list of each unknown's slope, then each one's value, as they are now.
 static Node *freeze_state(System *system) {
     Front *front = system->front;
@@ -191,6 +204,7 @@ void translate_integrate(Front *front, Scope scope, const Action *action) {
     Node *start_time = freeze(front, read_variable(front, TIME));
     System system = {front, .by_record = {.arena = front->arena}};
     add_actions(&system, scope, &action->body);
+    order_unknowns(&system);
     int count = system.unknowns.count;
     for (int i = 0; i < count; i++)
         refresh_held_points(front, system.unknowns.items[i]->variable);

@@ -1,4 +1,6 @@
 // Emits assignments, with their masks and held points, and the snapshots that freeze a value.
+#include <stdlib.h>
+
 #include "base/numbers.h"
 #include "lang/front.h"
 
@@ -149,6 +151,28 @@ static void assign_array(Front *front, int subject, Node *value) {
 Node *read_variable(Front *front, Variable variable) {
     return variable.is_scalar ? graph_leaf(front->graph, OP_SCALAR, TYPE_NUMBER, variable.subject)
                               : read_array(front, variable.subject, NULL);
+}
+
+typedef struct {
+    int depth, place;
+} Ranked;
+
+static int compare_ranks(const void *first, const void *second) {
+    const Ranked *a = first;
+    const Ranked *b = second;
+    return a->depth != b->depth ? a->depth - b->depth : a->place - b->place;
+}
+
+// A read has its rules as operands, so it is deeper than whatever they read.
+int *order_by_rules(Front *front, const Variable *variables, int count) {
+    Ranked *ranked = ARENA_ARRAY(front->arena, Ranked, count);
+    for (int i = 0; i < count; i++)
+        ranked[i] = (Ranked){read_variable(front, variables[i])->depth, i};
+    qsort(ranked, (size_t)count, sizeof *ranked, compare_ranks);
+    int *order = ARENA_ARRAY(front->arena, int, count);
+    for (int i = 0; i < count; i++)
+        order[i] = ranked[i].place;
+    return order;
 }
 
 void assign(Front *front, Variable variable, Node *value) {

@@ -40,9 +40,13 @@ static Routine *start_routine(Front *front, RoutineKind kind, Name name) {
 
 static void start_init(Front *front, Name name) {
     start_routine(front, ROUTINE_INIT, name);
-    for (int i = 0; i < front->program->arrays.count; i++)
-        if (front->program->arrays.items[i]->field != NO_FIELD)
-            emit_held_points(front, i);
+    int count = program_field_arrays(front->program);
+    Variable *fields = ARENA_ARRAY(front->arena, Variable, count);
+    for (int i = 0; i < count; i++)
+        fields[i].subject = i;
+    const int *order = order_by_rules(front, fields, count);
+    for (int i = 0; i < count; i++)
+        emit_held_points(front, order[i]);
 }
 
 static void translate_body(void *context) {
@@ -185,8 +189,7 @@ Program *translate_spec(Arena *arena, Spec spec, const Settings *settings) {
 }
 
 Override translate_override(Arena *arena, const char *name, const char *text) {
-    const Source *source =
-        source_from_text(arena, arena_format(arena, "the value of %s", name), text);
+    const Source *source = source_from_text(arena, arena_format(arena, "--set %s", name), text);
     Expression *expression = parse_whole_expression(arena, source);
     Front *front = create_front(arena, &(Settings){0});
     declare(front,

@@ -7,6 +7,8 @@
 static void count_node(Graph *graph, KernelCost *cost, Node *node) {
     if (node_is_uniform(node))
         return;
+    cost->index_size +=
+        type_is_integer(node->type) && node->count > 0 && type_is_integer(node->operands[0]->type);
     cost->size += node->type != TYPE_INDEX || node->op == OP_MIX;
     cost->work += node->type != TYPE_INDEX || node->op == OP_MIX ? OPERATORS[node->op].cost : 0;
     if (node->op == OP_LOAD)

@@ -7,6 +7,7 @@
 typedef struct {
     NodeList loads;
     int size;         // nodes that are computed at each point
+    int index_size;   // nodes that compute or test indices
     int work;         // the same, in additions
     int flops;        // a fused multiply-add counts twice
     double bytes;     // each array counted once if loaded and once if stored

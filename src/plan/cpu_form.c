@@ -9,6 +9,7 @@
 
 enum {
     SHORTEST_VECTOR_ROW = 3,
+    INDEX_NODES = 500, // with more of these, vectors gain little and compile slowly
     UNROLL = 4,
     UNROLLED_NODES = 200, // more than this spills registers
     UNROLLED_STORES = 8,  // more streams than this overwhelm the write buffers
@@ -138,7 +139,7 @@ static void choose_interior(const Model *model, CpuForm *form) {
     interior->low[axis] = round_up(interior->low[axis], form->lanes);
     interior->high[axis] =
         larger(interior->low[axis], round_down(interior->high[axis], form->lanes));
-    if (schedule_choose(model->schedule, KEY_INTERIOR, 1))
+    if (schedule_choose(model->schedule, KEY_INTERIOR, model->cost.index_size <= INDEX_NODES))
         return;
     FOR_EACH_AXIS (each, interior->axes)
         interior->high[each] = interior->low[each];
@@ -157,7 +158,7 @@ CpuForm choose_cpu_form(Planner *planner, const Kernel *kernel) {
                    kernel->order.axes[kernel->order.count - 1],
                    storage_bytes(program_real_storage(planner->program))};
     if (inputs->has_vectors && can_use_vectors(&model) &&
-        schedule_choose(model.schedule, KEY_VECTOR, 1))
+        schedule_choose(model.schedule, KEY_VECTOR, model.cost.index_size <= INDEX_NODES))
         form.lanes = model.target->vector_bytes / model.element_bytes;
     choose_interior(&model, &form);
     form.unroll = choose_unroll(&model, &form);
