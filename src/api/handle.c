@@ -73,10 +73,6 @@ static void note_warning(void *context, const char *message) {
                   &(Keeping){handle, message, strlen(message) + 1, NULL});
 }
 
-bool check_given(sj_program *handle, const void *argument, const char *what) {
-    return argument || error_set(&handle->error, "%s is NULL", what);
-}
-
 static void parse(void *context) {
     const Opening *opening = context;
     sj_program *handle = opening->handle;

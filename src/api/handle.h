@@ -80,12 +80,17 @@ static inline sj_status status_of(const sj_program *handle) {
     return is_usable(handle) ? SJ_OK : SJ_ERROR;
 }
 
+static inline bool check_given(sj_program *handle, const void *argument, const char *what) {
+    if (!argument)
+        error_set(&handle->error, "%s is NULL", what);
+    return argument != NULL;
+}
+
 // handle.c
 // Runs `work` in the "C" locale and the default floating-point mode. It may allocate in `arena`.
 bool run_guarded(sj_program *handle, Arena *arena, void (*work)(void *context), void *context);
 // A copy that lives as long as the handle, or NULL.
 void *keep_bytes(sj_program *handle, const void *data, size_t bytes);
-bool check_given(sj_program *handle, const void *argument, const char *what);
 
 // build.c
 bool need_includes(sj_program *handle);

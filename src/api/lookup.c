@@ -171,7 +171,7 @@ View caller_view(const Entity *entity, void *data, sj_type type, const int64_t *
 
 sj_status sj_shape(sj_program *program, const char *name, sj_type *type, int *rank,
                    int64_t *shape) {
-    Entity entity;
+    Entity entity = {0};
     if (!find_entity(program, name, &entity))
         return SJ_ERROR;
     if (type)

@@ -176,7 +176,7 @@ static const char *load_middle(Printer *printer, const Address *address, int64_t
     if (aligned == offset || !address->layout->is_padded || !is_line ||
         !holds_reals(printer, address))
         return window(printer, address, pointer, address->displacement + offset);
-    int picks[MOST_LANES];
+    int picks[MOST_LANES] = {0};
     for (int lane = 0; lane < lanes; lane++)
         picks[lane] = (int)(offset - aligned) + lane;
     const char *lower = window(printer, address, pointer, address->displacement + aligned);
@@ -195,7 +195,7 @@ static int64_t window_start(const Address *address, int64_t index, int lanes) {
 static const char *shuffle_windows(Printer *printer, const Address *address, const Value *indices) {
     int lanes = printer->lanes;
     const char *result = NULL;
-    int picks[MOST_LANES];
+    int picks[MOST_LANES] = {0};
     for (unsigned missing = (1U << lanes) - 1; missing;) {
         int64_t lowest = INT64_MAX;
         for (int lane = 0; lane < lanes; lane++)
@@ -255,8 +255,8 @@ static const char *scalar_element(Printer *printer, const Address *address) {
     int64_t offset;
     if (!follows_row(address, &offset))
         return computed_element(printer, address, "");
-    return arena_format(printer->arena, "%s[%lld]", moving_pointer(printer, address),
-                        (long long)(address->displacement + offset * moving_stride(address, 0)));
+    long long place = address->displacement + offset * moving_stride(address, 0);
+    return arena_format(printer->arena, "%s[%lld]", moving_pointer(printer, address), place);
 }
 
 static const char *load_vector(Printer *printer, const Address *address) {
@@ -389,6 +389,6 @@ void print_prefetches(Printer *printer, int unroll) {
         int64_t ahead =
             kernel->form.strip ? next : kernel->form.prefetch / storage_bytes(layout->storage);
         text_format(&body->text, "        PREFETCH(%s + %lld);\n", row->pointer,
-                    (long long)(row->displacement + ahead));
+                    (long long)row->displacement + ahead);
     }
 }

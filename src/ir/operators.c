@@ -139,7 +139,7 @@ static int64_t apply_integer(Op op, const Value *operands) {
     case OP_MULTIPLY:
         return (int64_t)((uint64_t)a * (uint64_t)b);
     case OP_MODULO:
-        return modulo(a, b);
+        return modulo(a, operands[1].integer);
     case OP_MIN:
         return smaller(a, b);
     case OP_MAX:

@@ -246,9 +246,10 @@ static void translate_assert(Front *front, Scope scope, const Action *action) {
 
 static void translate_call(Front *front, Scope scope, Name name) {
     Symbol *proc = find_symbol(front, scope, name.text);
-    if (!proc && !find_local(scope, name.text))
+    bool is_local = find_local(scope, name.text) != NULL;
+    if (!proc && !is_local)
         refuse_name(front, scope, name);
-    if (find_local(scope, name.text) || proc->kind != SYMBOL_PROC)
+    if (is_local || proc->kind != SYMBOL_PROC)
         fail_at(front->arena, name.location, "'%s' is not a proc", name.text);
     proc->was_masked |= front->cursor.mask != NULL;
     translate_actions(front, (Scope){NULL, proc->order}, &proc->declaration->body);

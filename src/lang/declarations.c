@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/numbers.h"
 #include "ir/uniform.h"
 #include "lang/front.h"
 
@@ -55,19 +56,16 @@ static Node *refill(Front *front, const Node *model, const double **values) {
 
 static Node *overridden_table(Front *front, const Node *table, const Override *override,
                               const Location *location) {
-    NumberList whole = {0};
-    NumberList row = {0};
-    constant_numbers(front->arena, table, &whole);
-    constant_numbers(front->arena, table->operands[0], &row);
+    int row_length = (int)larger(1, constant_count(table->operands[0]));
     const double *values = override->values;
     if (!override->is_table)
         fail_at(front->arena, location, "'%s' is a table, but was set to a single number",
                 override->name);
-    if (override->count == whole.count)
+    if (override->count == constant_count(table))
         return refill(front, table, &values);
-    if (override->count % row.count != 0)
+    if (override->count % row_length != 0)
         fail_at(front->arena, location, "'%s' has rows of %d numbers, but was set to %d numbers",
-                override->name, row.count, override->count);
+                override->name, row_length, override->count);
     NodeList rows = {0};
     while (values < override->values + override->count)
         LIST_APPEND(front->arena, rows, refill(front, table->operands[0], &values));

@@ -185,8 +185,8 @@ Node *settle_number(Front *front, Node *value, const Location *location, const c
 // boundaries.c
 void declare_boundary(Front *front, Scope scope, const Declaration *declaration);
 void settle_rules(Front *front);
-Node *read_array(Front *front, int array, const Location *location);
-Node *held_value(Front *front, int array, int axis, Side side); // NULL if it is not held
+Node *read_array(Front *front, int subject, const Location *location);
+Node *held_value(Front *front, int subject, int axis, Side side); // NULL if it is not held
 
 // masks.c
 // Where a condition holds: within the box and the limits, at points where `test` is true or NULL.

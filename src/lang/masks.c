@@ -10,14 +10,15 @@ static void add_test(Front *front, Selection *selection, Node *test) {
 }
 
 // Finds the indices low <= i < high that a comparison of a bare index with a number allows.
-static bool find_limit(Graph *graph, const Node *term, Limit *limit) {
+// Returns that number, or NULL if the term is no such comparison.
+static const Node *find_limit(Graph *graph, const Node *term, Limit *limit) {
     if (!op_is_comparison(term->op) || term->op == OP_NOT_EQUAL)
-        return false;
+        return NULL;
     bool is_index_first = term->operands[0]->op == OP_INDEX;
     const Node *index = term->operands[!is_index_first];
     Node *number = term->operands[is_index_first];
     if (index->op != OP_INDEX || !node_is_uniform(number))
-        return false;
+        return NULL;
     Node *reached = graph_unary(graph, OP_CEIL, number);
     Node *passed =
         graph_binary(graph, OP_ADD, graph_unary(graph, OP_FLOOR, number), graph_number(graph, 1));
@@ -26,7 +27,7 @@ static bool find_limit(Graph *graph, const Node *term, Limit *limit) {
         limit->high = term->op == OP_LESS ? reached : passed;
     if (term->op == OP_EQUAL || !is_index_first)
         limit->low = term->op == OP_LESS ? passed : reached;
-    return true;
+    return number;
 }
 
 static int64_t as_bound(const Node *constant, int64_t if_nan) {
@@ -44,9 +45,10 @@ static void add_term(Front *front, Selection *selection, Node *term) {
         int axis = next_axis(box->axes, 0);
         box->high[axis] = box->low[axis];
     }
-    if (!find_limit(front->graph, term, &limit)) {
+    const Node *number = find_limit(front->graph, term, &limit);
+    if (!number) {
         add_test(front, selection, term);
-    } else if (!node_is_constant(limit.low ? limit.low : limit.high)) {
+    } else if (!node_is_constant(number)) {
         LIST_APPEND(front->arena, selection->limits, limit);
         add_test(front, selection, term);
     } else {

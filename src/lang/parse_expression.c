@@ -29,10 +29,10 @@ static Expression *new_expression(Parser *parser, ExpressionKind kind, const Tok
 }
 
 static Expression *new_operation(Parser *parser, Op op, const Token *token,
-                                 Expression *const *operands) {
+                                 Expression *const *operands, int count) {
     Expression *expression = new_expression(parser, EXPRESSION_OPERATION, token);
     expression->op = op;
-    for (int i = 0; i < OPERATORS[op].operands; i++)
+    for (int i = 0; i < count; i++)
         LIST_APPEND(parser->arena, expression->items, operands[i]);
     return expression;
 }
@@ -108,13 +108,13 @@ static Expression *parse_unary(Parser *parser) {
     } else if (parser_accept(parser, "-") || parser_accept(parser, "!")) {
         Expression *operand = parse_unary(parser);
         expression =
-            new_operation(parser, token_is(token, "-") ? OP_NEGATE : OP_NOT, token, &operand);
+            new_operation(parser, token_is(token, "-") ? OP_NEGATE : OP_NOT, token, &operand, 1);
     } else {
         expression = parse_postfix(parser);
         token = parser->token;
         if (parser_accept(parser, "^") || parser_accept(parser, "**"))
             expression = new_operation(parser, OP_POW, token,
-                                       (Expression *[]){expression, parse_unary(parser)});
+                                       (Expression *[]){expression, parse_unary(parser)}, 2);
     }
     parser_leave(parser);
     return expression;
@@ -141,7 +141,7 @@ static Expression *parse_infix(Parser *parser, int loosest) {
         Expression *operands[2];
         operands[infix->swaps] = left;
         operands[!infix->swaps] = parse_infix(parser, (int)infix->level + 1);
-        left = new_operation(parser, infix->op, token, operands);
+        left = new_operation(parser, infix->op, token, operands, 2);
         previous = infix;
     }
     return left;
@@ -158,7 +158,7 @@ Expression *parse_expression(Parser *parser) {
     parser_expect(parser, ":");
     operands[2] = parse_expression(parser);
     parser_leave(parser);
-    return new_operation(parser, OP_SELECT, token, operands);
+    return new_operation(parser, OP_SELECT, token, operands, 3);
 }
 
 // range = name "<" sum | sum "<=" name ("<" | "<=") sum

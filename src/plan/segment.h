@@ -74,7 +74,7 @@ static inline Version *version_at(const Segment *segment, int version) {
 }
 
 // plan.c
-const Layout *layout_of_array(Planner *planner, int array);
+const Layout *layout_of_array(Planner *planner, int number);
 int add_slot(Planner *planner, const Layout *layout);
 Step *add_step(Planner *planner, Steps *steps, StepKind kind);
 
