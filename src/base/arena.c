@@ -76,11 +76,15 @@ char *arena_string(Arena *arena, const char *text, size_t length) {
     return memcpy(arena_allocate(arena, length + 1), text, length);
 }
 
+// Most texts are short, and are formatted only once.
 char *arena_format(Arena *arena, const char *format, ...) {
+    char short_text[256];
     va_list arguments;
     va_start(arguments, format);
-    size_t bytes = (size_t)vsnprintf(NULL, 0, format, arguments) + 1;
+    size_t bytes = (size_t)vsnprintf(short_text, sizeof short_text, format, arguments) + 1;
     va_end(arguments);
+    if (bytes <= sizeof short_text)
+        return arena_copy(arena, short_text, bytes);
     char *text = arena_allocate(arena, bytes);
     va_start(arguments, format);
     vsnprintf(text, bytes, format, arguments);

@@ -27,7 +27,7 @@ void text_append(Text *text, const char *string) {
 }
 
 void text_format(Text *text, const char *format, ...) {
-    reserve(text, 0);
+    reserve(text, 2 * strlen(format));
     for (;;) {
         size_t room = text->capacity - text->length;
         va_list arguments;

@@ -12,6 +12,7 @@
 
 enum {
     PAGE = 4096,
+    SMALLEST_MAPPING = 4 * PAGE,
     HUGE_PAGE = 2 << 20,
     // Successive buffers start this many cache lines further in, so that their points do not
     // compete for the same sets of a cache.
@@ -93,20 +94,31 @@ static bool map_large(const DeviceOptions *options, size_t bytes, int number, Me
     return true;
 }
 
+// Asking for all the pages at once is several times quicker than a fault for each.
+static bool map_medium(size_t bytes, int number, Memory *memory) {
+    size_t stagger = (size_t)number * SMALL_STAGGER * CACHE_LINE % PAGE;
+    char *mapping = mmap(NULL, stagger + bytes, PROT_READ | PROT_WRITE,
+                         MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+    if (mapping == MAP_FAILED)
+        return false;
+    *memory = (Memory){mapping + stagger, mapping, stagger + bytes};
+    return true;
+}
+
 bool host_allocate(const DeviceOptions *options, size_t bytes, int number, Memory *memory) {
     if (bytes >= HUGE_PAGE / 2)
         return map_large(options, bytes, number, memory);
-    size_t alignment = bytes >= PAGE ? PAGE : CACHE_LINE;
-    size_t stagger = (size_t)number * SMALL_STAGGER * CACHE_LINE % alignment;
-    char *allocation;
-    if (posix_memalign((void **)&allocation, alignment, stagger + bytes) != 0)
+    if (bytes >= SMALLEST_MAPPING)
+        return map_medium(bytes, number, memory);
+    void *allocation;
+    if (posix_memalign(&allocation, CACHE_LINE, bytes) != 0)
         return false;
-    *memory = (Memory){memset(allocation + stagger, 0, bytes), allocation, stagger + bytes};
+    *memory = (Memory){memset(allocation, 0, bytes), allocation, bytes};
     return true;
 }
 
 void host_release(Memory *memory) {
-    if (memory->bytes >= HUGE_PAGE)
+    if (memory->bytes >= SMALLEST_MAPPING)
         munmap(memory->allocation, memory->bytes);
     else
         free(memory->allocation);

@@ -88,8 +88,21 @@ static void follow(Queue *team, int thread) {
     }
 }
 
+// Linux often starts or wakes a thread on its leader's core, above all in a virtual machine, and
+// takes milliseconds to move it. Narrowing its affinity for a moment moves it at once.
+static void leave_core(int core) {
+    cpu_set_t allowed;
+    if (core < 0 || sched_getcpu() != core || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    cpu_set_t others = allowed;
+    CPU_CLR(core, &others);
+    if (sched_setaffinity(0, sizeof others, &others) == 0)
+        sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
 static void gather_threads(Queue *team, int threads, bool flushes_denormals,
                            void (*lead)(Queue *team, void *context), void *context) {
+    int leaders_core = sched_getcpu();
 #pragma omp parallel num_threads(threads)
     {
         fenv_t saved = float_mode_enter(flushes_denormals);
@@ -98,6 +111,7 @@ static void gather_threads(Queue *team, int threads, bool flushes_denormals,
             lead(team, context);
             give_order(team, 0);
         } else {
+            leave_core(leaders_core);
             follow(team, omp_get_thread_num());
         }
         fesetenv(&saved);
