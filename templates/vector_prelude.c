@@ -264,3 +264,22 @@ HELPER void stream_finish(stream *run) {
 #define stream_next(run, pointer, a) (*(OF_REAL(unaligned) *)(pointer) = (a))
 #define stream_finish(run)
 #endif
+
+/* Streams consecutive aligned vectors of half a cache line, two at a time. Otherwise many streams
+ * would each leave a line half written, and the processor would run out of buffers for them. */
+HELPER void pairs_next(stream *run, real *pointer, vreal a) {
+    if ((u64)pointer % 64 == 0) {
+        run->line = a;
+        run->place = pointer;
+        return;
+    }
+    if (run->place)
+        STREAM(run->place, run->line);
+    STREAM(pointer, a);
+    run->place = 0;
+}
+
+HELPER void pairs_finish(stream *run) {
+    if (run->place)
+        STREAM(run->place, run->line);
+}

@@ -286,30 +286,37 @@ const char *row_element(Printer *printer, const Node *element) {
     return scalar_element(printer, &address);
 }
 
-// The caller's rows are not aligned, so each has a stream that lasts through the function.
-static const char *stream_of_row(Printer *printer, const Address *address) {
+// A row whose stores are held back has a stream that lasts through the function. The library's rows
+// are streamed in pairs of vectors, and the caller's are realigned.
+static const char *store_to_stream(Printer *printer, const Address *address, const char *pointer,
+                                   const char *value) {
+    bool is_padded = address->layout->is_padded;
+    const char *kind = is_padded ? "pairs" : "stream";
     const char *name = map_get(&printer->names, address->row, address->displacement);
-    if (name)
-        return name;
-    name = arena_format(printer->arena, "s%d", printer->name_count++);
-    text_format(&printer->head, "    stream %s = stream_start(%s + %lld, limit);\n", name,
-                address->row, (long long)address->displacement);
-    text_format(&printer->tail, "    stream_finish(&%s);\n", name);
-    map_put(&printer->names, address->row, address->displacement, name);
-    return name;
+    if (!name) {
+        name = arena_format(printer->arena, "s%d", printer->name_count++);
+        if (is_padded)
+            text_format(&printer->head, "    stream %s = {0};\n", name);
+        else
+            text_format(&printer->head, "    stream %s = stream_start(%s + %lld, limit);\n", name,
+                        address->row, (long long)address->displacement);
+        text_format(&printer->tail, "    %s_finish(&%s);\n", kind, name);
+        map_put(&printer->names, address->row, address->displacement, name);
+    }
+    return arena_format(printer->arena, "%s_next(&%s, %s, %s)", kind, name, pointer, value);
 }
 
 static const char *store_whole(Printer *printer, const Address *address, const char *pointer,
                                const char *value) {
-    Arena *arena = printer->arena;
+    Storage storage = address->layout->storage;
     if (!printer->kernel->form.streams || !holds_reals(printer, address) ||
         printer->kernel->arrays.items[address->array].is_loaded)
-        return arena_format(arena, "STORE(%s, %s, %s)", storage_name(address->layout->storage),
-                            pointer, value);
-    if (address->layout->is_padded)
-        return arena_format(arena, "STREAM(%s, %s)", pointer, value);
-    return arena_format(arena, "stream_next(&%s, %s, %s)", stream_of_row(printer, address), pointer,
-                        value);
+        return arena_format(printer->arena, "STORE(%s, %s, %s)", storage_name(storage), pointer,
+                            value);
+    bool is_half_line = 2 * printer->lanes * storage_bytes(storage) == CACHE_LINE;
+    if (address->layout->is_padded && !is_half_line)
+        return arena_format(printer->arena, "STREAM(%s, %s)", pointer, value);
+    return store_to_stream(printer, address, pointer, value);
 }
 
 // Whether every lane of an edge either is to be stored or falls in the row's padding.

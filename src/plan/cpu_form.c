@@ -11,9 +11,9 @@ enum {
     SHORTEST_VECTOR_ROW = 3,
     INDEX_NODES = 500, // with more of these, vectors gain little and compile slowly
     UNROLL = 4,
-    UNROLLED_NODES = 200, // more than this spills registers
-    UNROLLED_STORES = 8,  // more streams than this overwhelm the write buffers
-    EDGE_NODES = 6000,    // what the compiler takes about a second for
+    UNROLLED_NODES = 200,  // more than this spills registers
+    UNROLLED_STREAMS = 12, // arrays times rows; more than this overwhelm the prefetchers
+    EDGE_NODES = 6000,     // what the compiler takes about a second for
     MOST_EDGES = 24,
     WORK_PER_THREAD = 6000, // vector additions that outweigh waking a thread
     STRIP_BYTES = 16384,
@@ -77,7 +77,7 @@ static int choose_unroll(const Model *model, const CpuForm *form) {
         return 1;
     int64_t unroll = kernel->is_hot && form->lanes > 1 && reuses_along(model, axis) ? UNROLL : 1;
     while (unroll > 1 && (unroll * model->cost.size > UNROLLED_NODES ||
-                          unroll * model->cost.stores > UNROLLED_STORES))
+                          unroll * kernel->arrays.count > UNROLLED_STREAMS))
         unroll /= 2;
     unroll = schedule_choose(model->schedule, KEY_UNROLL, unroll);
     return (int)larger(1, smaller(unroll, extent(&form->interior, axis)));
@@ -120,14 +120,27 @@ static bool choose_own_edges(const Model *model, const CpuForm *form) {
            schedule_choose(model->schedule, KEY_EDGES, is_affordable);
 }
 
-// Stores of less than a cache line combine only while there are few streams of them.
+// Stores of less than a cache line combine only while there are few streams of them. Halves of
+// lines of the library's arrays are stored in pairs.
+static bool can_stream(const Model *model, const CpuForm *form) {
+    int64_t bytes_at_once = 2 * (int64_t)model->target->vector_bytes;
+    bool stores_anew = false;
+    for (int i = 0; i < model->kernel->arrays.count; i++) {
+        const KernelArray *array = &model->kernel->arrays.items[i];
+        stores_anew |= !array->is_loaded;
+        if (!array->is_loaded && !array->layout->is_padded)
+            bytes_at_once = model->target->vector_bytes;
+    }
+    return stores_anew &&
+           (bytes_at_once >= CACHE_LINE || model->cost.stores * form->unroll <= UNROLL);
+}
+
 static void choose_memory_hints(const Model *model, CpuForm *form) {
     const Target *target = model->target;
     bool is_in_memory = model->cost.footprint > (double)target->last_level_bytes;
-    bool combines =
-        target->vector_bytes >= CACHE_LINE || model->cost.stores * form->unroll <= UNROLL;
-    form->streams = form->lanes > 1 && target->has_streaming_stores &&
-                    schedule_choose(model->schedule, KEY_NONTEMPORAL, is_in_memory && combines);
+    form->streams =
+        form->lanes > 1 && target->has_streaming_stores &&
+        schedule_choose(model->schedule, KEY_NONTEMPORAL, is_in_memory && can_stream(model, form));
     if (form->lanes > 1)
         form->prefetch = CACHE_LINE * schedule_choose(model->schedule, KEY_PREFETCH,
                                                       is_in_memory ? PREFETCH_LINES : 0);
