@@ -31,6 +31,7 @@ else
 include mk/configure.mk
 include mk/build.mk
 include mk/test.mk
+include mk/gpu_double.mk
 include mk/lint.mk
 include mk/deps.mk
 -include bench/bench.mk
