@@ -9,8 +9,8 @@ DOUBLE_FRONTS := $(addprefix $(DOUBLE)/,libcuda.so.1 libnvrtc.so.13 libcudart.so
 DOUBLE_CORE_OBJECTS := $(patsubst tests/gpu_double/%.c,$(DOUBLE_OBJECTS)/%.o, \
     $(sort $(wildcard $(patsubst %,tests/gpu_double/%/*.c,compiler driver kernel))))
 
-DOUBLE_COMPILE := $(CC) -std=c11 -D_GNU_SOURCE -O2 -g -fPIC -fno-semantic-interposition -Wall -Wextra \
-    $(if $(filter 1,$(WERROR)),-Werror) \
+DOUBLE_COMPILE := $(CC) -std=c11 -D_GNU_SOURCE -O2 -g -fPIC -fno-semantic-interposition \
+    -Wall -Wextra $(if $(filter 1,$(WERROR)),-Werror) \
     $(call define_string,HOST_COMPILER,$(or $(shell command -v g++),/usr/bin/g++))
 double_link = $(call step,link) $(CC) -shared -pthread \
     -Wl,-soname,$(@F),-Bsymbolic,-z,defs,-z,nodelete,-rpath,'$$ORIGIN' \
@@ -19,6 +19,7 @@ double_link = $(call step,link) $(CC) -shared -pthread \
 .PHONY: gpu-double
 gpu-double: $(DOUBLE_FRONTS)
 test-programs: gpu-double
+$(RUNNER): $(call objects_of,tests/gpu_double/rig/rig.c)
 
 $(DOUBLE_OBJECTS)/%.o: tests/gpu_double/%.c mk/gpu_double.mk
 	$(call step,compile) $(DOUBLE_COMPILE) -MMD -MP -c $< -o $@
@@ -39,4 +40,4 @@ $(DOUBLE)/libhiprtc.so.7: $(DOUBLE_OBJECTS)/front/hiprtc.o
 $(DOUBLE_FRONTS): $(DOUBLE_CORE)
 	$(double_link) $(if $(filter %.13,$@),-Xlinker --default-symver)
 
--include $(wildcard $(DOUBLE_OBJECTS)/*/*.d)
+-include $(wildcard $(DOUBLE_OBJECTS)/*/*.d $(BUILD)/objects/tests/gpu_double/*/*.d)

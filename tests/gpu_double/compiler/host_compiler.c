@@ -68,7 +68,8 @@ static char *compile_and_link(const char *folder, size_t *bytes) {
     const char *const arguments[] = {
         HOST_COMPILER,
         "-std=c++17",
-        setting_text("GPU_DOUBLE_OPTIMIZE", "-Og"),
+        // It compiles about as fast as -O0, and unlike -O1 never duplicates an access.
+        "-Og",
         // Each operation rounds as written, and the C library computes every maths function.
         "-ffp-contract=off",
         "-fno-tree-slp-vectorize",

@@ -87,7 +87,7 @@ static const char *translate_heading(const char *text, FILE *body, FILE *entries
     return text;
 }
 
-char *translate_preprocessed(const char *text) {
+static char *add_kernel_entries(const char *text) {
     char *body_text, *entry_text;
     size_t body_length, entry_length;
     FILE *body = open_memstream(&body_text, &body_length);
@@ -101,4 +101,37 @@ char *translate_preprocessed(const char *text) {
     fclose(body);
     free(entry_text);
     return body_text;
+}
+
+// Just past the `=` of `= Type{{`, or NULL if the braces follow something else.
+static const char *assignment_before(const char *limit, const char *braces) {
+    const char *start = braces;
+    while (start > limit && (isalnum((unsigned char)start[-1]) || strchr("_<>, ", start[-1])))
+        start--;
+    bool has_type = start + strspn(start, " ") < braces;
+    return has_type && start - limit >= 2 && start[-1] == '=' && start[-2] == ' ' ? start : NULL;
+}
+
+// g++ stores `Type{{a, b}}` a member at a time, where a GPU makes one wide store.
+static char *keep_vector_stores_whole(const char *text) {
+    char *result;
+    size_t length;
+    FILE *output = open_memstream(&result, &length);
+    for (const char *braces = text; (braces = strstr(braces, "{{")); braces += strlen("{{")) {
+        const char *value = assignment_before(text, braces);
+        if (value) {
+            fprintf(output, "%.*s GpuDoubleWhole() +", (int)(value - text), text);
+            text = value;
+        }
+    }
+    fputs(text, output);
+    fclose(output);
+    return result;
+}
+
+char *translate_preprocessed(const char *text) {
+    char *whole = keep_vector_stores_whole(text);
+    char *result = add_kernel_entries(whole);
+    free(whole);
+    return result;
 }

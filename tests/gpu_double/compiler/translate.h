@@ -7,7 +7,8 @@ extern const char kernel_prelude[];
 // Puts the prelude in front, and plants the fault `bound` if it is asked for.
 char *translate_source(const char *source, const char *name);
 
-// Takes out __global__ and __launch_bounds__, and adds a KernelEntry for each kernel.
+// Takes out __global__ and __launch_bounds__, adds a KernelEntry for each kernel, and makes each
+// assignment of a vector a single store.
 char *translate_preprocessed(const char *text);
 
 #endif

@@ -4,10 +4,10 @@
 
 #include "handle.h"
 
-Result event_create(Device *device, unsigned flags, Handle *event);
-Result event_destroy(Device *device, Handle event);
-Result event_record(Device *device, Handle event, Handle stream);
-Result event_synchronize(Device *device, Handle event);
+Result event_create(Device *device, unsigned flags, Handle *handle);
+Result event_destroy(Device *device, Handle handle);
+Result event_record(Device *device, Handle handle, Handle stream);
+Result event_synchronize(Device *device, Handle handle);
 
 // The time is made up: a millisecond for each piece of work queued from one event to the other.
 Result event_elapsed(Device *device, Handle start, Handle end, float *milliseconds);

@@ -12,7 +12,7 @@ void graph_free(Graph *graph);
 // Takes over one reference.
 void graph_add(Graph *graph, Work *work);
 
-Result graph_instantiate(Device *device, Handle graph, Handle *executable);
+Result graph_instantiate(Device *device, Handle handle, Handle *executable);
 Result graph_launch(Device *device, Handle executable, Handle stream);
 
 // `kind` is HANDLE_GRAPH or HANDLE_EXECUTABLE_GRAPH.

@@ -82,7 +82,7 @@ void host_wait(const char *what, Ticket ticket) {
 }
 
 Result stream_synchronize(Device *device, Handle stream) {
-    Ticket ticket;
+    Ticket ticket = 0;
     Result result = stream_mark(device, stream, &ticket);
     if (!result)
         host_wait("stream", ticket);

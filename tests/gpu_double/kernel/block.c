@@ -43,6 +43,7 @@ static int thread_count;
 static Wave wave;
 static Thread *running;
 
+static Fiber host;
 static Fiber fibers[MOST_BLOCK_THREADS];
 static Fiber *idle_fibers[MOST_BLOCK_THREADS];
 static int idle_count, used_fiber_count;
@@ -65,7 +66,7 @@ void thread_fault(const char *format, ...) {
     vsnprintf(problem, sizeof problem, format, arguments);
     va_end(arguments);
     report(running, problem);
-    fiber_yield(running->fiber);
+    fiber_switch(running->fiber, &host, NULL);
     abort();
 }
 
@@ -78,27 +79,13 @@ static void make_running(Thread *thread, Fiber *fiber) {
 }
 
 // NULL when every lane has had its turn.
-static Thread *next_lane(void) {
-    if (wave.turn == wave.count)
-        return NULL;
-    return &wave.lanes[scrambled(wave.turn, wave.count, goes_backwards)];
-}
-
-static void fiber_body(void) {
-    Fiber *fiber = running->fiber;
-    running_stack = (uintptr_t)fiber->stack;
-    for (;;) {
-        run->kernel->entry->run(run->arguments);
-        running->state = EXITED;
-        Thread *next = next_lane();
-        if (next && next->state == UNSTARTED) {
-            wave.turn++;
-            make_running(next, fiber);
-        } else {
-            idle_fibers[idle_count++] = fiber;
-            fiber_yield(fiber);
-        }
+static inline Thread *next_lane(void) {
+    while (wave.turn < wave.count) {
+        Thread *thread = &wave.lanes[scrambled(wave.turn++, wave.count, goes_backwards)];
+        if (thread->state == UNSTARTED || thread->state == READY)
+            return thread;
     }
+    return NULL;
 }
 
 static Fiber *take_fiber(void) {
@@ -112,15 +99,37 @@ static void abandon_fibers(void) {
     used_fiber_count = 0;
 }
 
+static void fiber_body(void);
+
+// Returns when `from` is resumed. Without a thread, the host goes on.
+static inline void switch_to(Thread *next, Fiber *from) {
+    if (next)
+        make_running(next, next->state == READY ? next->fiber : take_fiber());
+    fiber_switch(from, next ? next->fiber : &host, fiber_body);
+}
+
+static void fiber_body(void) {
+    Fiber *fiber = running->fiber;
+    // The stack did not exist when the thread was chosen.
+    running_stack = (uintptr_t)fiber->stack;
+    for (;;) {
+        run->kernel->entry->run(run->arguments);
+        running->state = EXITED;
+        Thread *next = next_lane();
+        if (next && next->state == UNSTARTED) {
+            make_running(next, fiber);
+        } else {
+            idle_fibers[idle_count++] = fiber;
+            switch_to(next, fiber);
+        }
+    }
+}
+
 static void run_lanes(void) {
     wave.turn = 0;
-    for (Thread *thread; !has_faulted() && (thread = next_lane());) {
-        wave.turn++;
-        if (thread->state != UNSTARTED && thread->state != READY)
-            continue;
-        make_running(thread, thread->state == READY ? thread->fiber : take_fiber());
-        fiber_resume(thread->fiber, fiber_body);
-    }
+    Thread *first = next_lane();
+    if (first)
+        switch_to(first, &host);
 }
 
 void gpu_double_barrier(int site) {
@@ -128,7 +137,7 @@ void gpu_double_barrier(int site) {
         return;
     running->state = AT_BARRIER;
     running->barrier_site = site;
-    fiber_yield(running->fiber);
+    switch_to(next_lane(), running->fiber);
 }
 
 unsigned long long gpu_double_shuffle_down(unsigned mask, unsigned long long bits, unsigned delta,
@@ -138,10 +147,10 @@ unsigned long long gpu_double_shuffle_down(unsigned mask, unsigned long long bit
         thread_fault("a shuffle of width %d", width);
     if (run->device->dialect == DIALECT_CUDA && !(mask >> thread->lane & 1))
         thread_fault("a shuffle whose mask leaves out the calling lane");
-    bool is_inside = delta < (unsigned)(width - thread->lane % width);
+    bool is_inside = delta < (unsigned)(width - (thread->lane & (width - 1)));
     thread->shuffle = (Shuffle){mask, thread->lane + (is_inside ? delta : 0), .sent = bits};
     thread->state = AT_SHUFFLE;
-    fiber_yield(thread->fiber);
+    switch_to(next_lane(), thread->fiber);
     return thread->shuffle.received;
 }
 

@@ -9,8 +9,6 @@
 
 enum { GUARD_BYTES = 64 << 10, STAGGER_BYTES = 320, STAGGER_STEPS = 199 };
 
-static void *scheduler_registers[5];
-
 static char *create_stack(void) {
     int flags = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_STACK;
     char *mapping = mmap(NULL, GUARD_BYTES + FIBER_STACK_BYTES, PROT_NONE, flags, -1, 0);
@@ -28,7 +26,6 @@ __attribute__((noinline)) static void start(Fiber *fiber, void (*body)(void)) {
     size_t stagger = started++ % STAGGER_STEPS * STAGGER_BYTES;
     if (!fiber->stack)
         fiber->stack = create_stack();
-    fiber->is_started = true;
 
     static ucontext_t context;
     getcontext(&context);
@@ -42,16 +39,12 @@ __attribute__((noinline)) static void jump(void **registers) {
     __builtin_longjmp(registers, 1);
 }
 
-void fiber_resume(Fiber *fiber, void (*body)(void)) {
-    if (__builtin_setjmp(scheduler_registers))
+void fiber_switch(Fiber *from, Fiber *to, void (*body)(void)) {
+    if (__builtin_setjmp(from->registers))
         return;
-    if (fiber->is_started)
-        jump(fiber->registers);
+    from->is_started = true;
+    if (to->is_started)
+        jump(to->registers);
     else
-        start(fiber, body);
-}
-
-void fiber_yield(Fiber *fiber) {
-    if (!__builtin_setjmp(fiber->registers))
-        jump(scheduler_registers);
+        start(to, body);
 }

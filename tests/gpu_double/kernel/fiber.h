@@ -13,8 +13,8 @@ typedef struct {
     bool is_started;
 } Fiber;
 
-// Runs the fiber until it yields. A fiber starts as all zeros, and its `body` never returns.
-void fiber_resume(Fiber *fiber, void (*body)(void));
-void fiber_yield(Fiber *fiber);
+// Suspends `from`, which is running, and resumes `to`, or starts it in `body`, which never returns.
+// A Fiber begins as all zeros. One that is only ever `from` at first is the host's own stack.
+void fiber_switch(Fiber *from, Fiber *to, void (*body)(void));
 
 #endif

@@ -46,18 +46,20 @@ template <class To, class From> static __forceinline__ To gpu_double_cast(From v
     return both.to;
 }
 
-template <class T> static T gpu_double_shuffle(unsigned mask, T value, unsigned delta, int width) {
+template <class T>
+static __forceinline__ T gpu_double_shuffle(unsigned mask, T value, unsigned delta, int width) {
     unsigned long long bits = gpu_double_cast<unsigned long long>(value);
     return gpu_double_cast<T>(gpu_double_shuffle_down(mask, bits, delta, width));
 }
 
 #ifdef __CUDACC_RTC__
 template <class T>
-static T __shfl_down_sync(unsigned mask, T value, unsigned delta, int width = 32) {
+static __forceinline__ T __shfl_down_sync(unsigned mask, T value, unsigned delta, int width = 32) {
     return gpu_double_shuffle(mask, value, delta, width);
 }
 #else
-template <class T> static T __shfl_down(T value, unsigned delta, int width = warpSize) {
+template <class T>
+static __forceinline__ T __shfl_down(T value, unsigned delta, int width = warpSize) {
     return gpu_double_shuffle(0, value, delta, width);
 }
 #endif
@@ -74,6 +76,13 @@ template <class T> static T __shfl_down(T value, unsigned delta, int width = war
 #define isinf __builtin_isinf
 #define isnan __builtin_isnan
 #define signbit __builtin_signbit
+
+// translate.c adds one to a value, so that the value is built first and then copied in one piece.
+struct GpuDoubleWhole {};
+template <class T>
+static __forceinline__ constexpr const T &operator+(GpuDoubleWhole, const T &value) {
+    return value;
+}
 
 // Nothing else runs between a thread's barriers.
 template <class T, class Amount> static T atomicAdd(T *address, Amount amount) {

@@ -74,7 +74,7 @@ static void add_request(Site *site) {
         site->next_visited = visited_sites;
         visited_sites = site;
     }
-    if (site->request_count == site->request_capacity) {
+    if (!site->requests || site->request_count == site->request_capacity) {
         site->request_capacity = 2 * site->request_capacity + 1;
         site->requests = resize_array(site->requests, site->request_capacity, sizeof(Request));
     }
@@ -91,7 +91,7 @@ static void insert_in_order(Request *request, uintptr_t address) {
 void traffic_record(const void *instruction, uintptr_t address, size_t bytes, bool is_store) {
     Site *site = find_site(instruction, bytes, is_store);
     size_t visit = site->visits[running_lane]++;
-    if (visit == site->request_count)
+    if (!site->requests || visit == site->request_count)
         add_request(site);
     insert_in_order(&site->requests[visit], address);
     active_lanes[wave_index] |= 1ull << running_lane;
