@@ -110,6 +110,7 @@ Outcome command_run(const char *cache, const char *schedule, const char *const *
     while (*words)
         arguments[count++] = *words++;
     arguments[count++] = "--json";
+    arguments[count++] = "--backend=cpu";
     arguments[count++] = "--schedule";
     arguments[count] = schedule;
 

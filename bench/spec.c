@@ -42,6 +42,7 @@ static void print_warning(void *context, sj_level level, const char *message) {
 sj_program *spec_open_text(const char *text, long size, const Options *options) {
     sj_program *program = sj_open_text(text);
     sj_set_callback(program, print_warning, NULL);
+    sj_set_option(program, "backend", "cpu");
     sj_set_option(program, "schedule", options->schedule);
     sj_set(program, "n", size);
     spec_check(program);

@@ -79,6 +79,10 @@ SJ_API sj_status sj_set_callback(sj_program *program, sj_callback *callback, voi
  * and "include", which adds a folder to those that `include` searches. */
 SJ_API sj_status sj_set_option(sj_program *program, const char *name, const char *value);
 
+/* On a GPU, puts all further work on the caller's cudaStream_t or hipStream_t, where NULL is the
+ * default stream. It first finishes what is queued. On a CPU the stream is not used. */
+SJ_API sj_status sj_set_stream(sj_program *program, void *stream);
+
 /* Before the program is prepared, replaces the initial value of a const, a scalar or an axis size.
  * Afterwards, only a scalar may be set, which costs no compile. */
 SJ_API sj_status sj_set(sj_program *program, const char *name, double value);
@@ -88,7 +92,8 @@ SJ_API sj_status sj_set_table(sj_program *program, const char *name, const doubl
                               int64_t count);
 
 /* Makes the caller's memory the storage of a field. `strides` counts elements, and NULL means C
- * order. The memory is borrowed until the program is closed or the field is bound again. */
+ * order. The memory is borrowed until the program is closed or the field is bound again.
+ * SJ_DEVICE is memory of the GPU that the program runs on. */
 SJ_API sj_status sj_bind(sj_program *program, const char *name, void *data, sj_type type,
                          sj_memory memory, int rank, const int64_t *shape, const int64_t *strides);
 
@@ -112,8 +117,8 @@ SJ_API sj_status sj_wait(sj_program *program);
 SJ_API sj_status sj_get(sj_program *program, const char *name, double *value);
 
 /* Copy out of a field, a named component, a grid-valued output or a const table, or into a field
- * or named component. Values are converted to or from `type`. A field written before `init` has
- * run counts as loaded. */
+ * or named component. `data` is in the host's memory. Values are converted to or from `type`. A
+ * field written before `init` has run counts as loaded. */
 SJ_API sj_status sj_read(sj_program *program, const char *name, void *data, sj_type type, int rank,
                          const int64_t *shape, const int64_t *strides);
 SJ_API sj_status sj_write(sj_program *program, const char *name, const void *data, sj_type type,

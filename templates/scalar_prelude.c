@@ -13,15 +13,6 @@ typedef union {
     truth as_truth;
 } parameter;
 
-#ifdef __TINYC__
-#define HELPER static inline
-#define OPAQUE(pointer)
-#else
-#define HELPER static inline __attribute__((always_inline))
-/* Hides where a pointer came from. Otherwise gcc keeps one for each offset, and spills them. */
-#define OPAQUE(pointer) __asm__("" : "+r"(pointer))
-#endif
-
 HELPER f64 from_bits(i64 bits) {
     parameter both;
     both.as_i64 = bits;
@@ -36,9 +27,6 @@ HELPER i64 bits_i64(f64 a) {
 
 #define INFINITE from_bits(0x7ff0000000000000LL)
 #define NOT_A_NUMBER from_bits(0x7ff8000000000000LL)
-
-/* Without a branch: gcc takes very long to thread jumps through a chain of mirrored indices. */
-#define select_i64(test, yes, no) ((no) ^ (((yes) ^ (no)) & -(i64)(test)))
 
 HELPER i64 min_i64(i64 a, i64 b) {
     return a < b ? a : b;

@@ -19,6 +19,10 @@ static SRunner *create_runner(void) {
 
 int main(void) {
     setenv("CK_DEFAULT_TIMEOUT", "180", 0);
+    if (!getenv("STENJIT_TEST_BACKENDS")) { // the tests of `auto` expect the CPU
+        setenv("CUDA_VISIBLE_DEVICES", "-1", 1);
+        setenv("HIP_VISIBLE_DEVICES", "-1", 1);
+    }
     check_set_max_msg_size(1 << 16);
     scratch_root_create();
 

@@ -7,6 +7,8 @@
 // Both depend on the seed alone, and the caller frees the text.
 char *random_spec(int seed);
 char *random_schedule(int seed);
+// For that form of GPU kernel, mostly with an odd block.
+char *random_gpu_schedule(int seed, const char *form);
 
 // Returns false if the file cannot be written.
 bool random_spec_save(int seed, const char *path);

@@ -33,9 +33,15 @@ static FILE *mismatch(const Outcome *outcome) {
 }
 
 static CommandResult run_with_flags(SpecRun run, const Directives *directives) {
-    enum { FIXED = 5 };
-    const char *arguments[FIXED + MAX_DIRECTIVES + 1] = {"run", run.path, "--json", "--backend",
-                                                         run.backend};
+    enum { FIXED = 7 };
+    const char *schedule = getenv("STENJIT_TEST_SCHEDULE");
+    const char *arguments[FIXED + MAX_DIRECTIVES + 1] = {"run",
+                                                         run.path,
+                                                         "--json",
+                                                         "--backend",
+                                                         run.backend,
+                                                         "--schedule",
+                                                         schedule ? schedule : "default"};
     for (int i = 0; i < directives->flag_count; i++)
         arguments[FIXED + i] = directives->flags[i];
     return run_stenjit(arguments);

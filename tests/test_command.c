@@ -50,7 +50,7 @@ START_TEST(refuses_what_does_not_belong_to_the_command) {
     EXPECT_ERROR(2, "--steps", "check", RAMP, "--steps", "1");
     EXPECT_ERROR(2, "--save", "verify", RAMP, "--save", "u=u.npy");
     EXPECT_ERROR(2, "--every", "bench", RAMP, "--every", "1");
-    EXPECT_ERROR(2, "--arch", "run", RAMP, "--arch", "sse2");
+    EXPECT_ERROR(2, "--arch", "doctor", "--arch", "sse2");
     EXPECT_ERROR(2, "--threads", "doctor", "--threads", "1");
     EXPECT_ERROR(2, "SPEC", "run");
     EXPECT_ERROR(2, "list|clear|path", "cache");
@@ -93,7 +93,6 @@ START_TEST(says_what_is_not_built) {
     EXPECT_ERROR(2, ".csv files is not built", "run", RAMP, "--save", "u=u.csv");
     EXPECT_ERROR(2, ".vti files is not built", "run", RAMP, "--save", "u=u.vti");
     EXPECT_ERROR(2, ".png files is not built", "run", RAMP, "--load", "u=u.PNG");
-    EXPECT_ERROR(1, "cuda", "run", RAMP, "--backend", "cuda");
 }
 END_TEST
 

@@ -82,7 +82,7 @@ START_TEST(doctor_reports_each_part) {
         EXPECT_STATUS(0, "doctor", "--json").out,
         "assert all(j[part]['works'] for part in 'processor openmp cache cpu tcc'.split())\n"
         "for part in 'cuda', 'hip':\n"
-        "    assert not j[part]['works'] and 'not built' in j[part]['detail']");
+        "    assert not j[part]['works'] and part.upper() in j[part]['detail']");
 }
 END_TEST
 

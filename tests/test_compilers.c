@@ -171,7 +171,7 @@ START_TEST(a_missing_compiler_names_the_cures) {
     setenv("PATH", scratch_path("nothing"), 1);
     char description[256];
     Error error = {0};
-    ck_assert(!SYSTEM_COMPILER.probe(description, sizeof description, &error));
+    ck_assert(!SYSTEM_COMPILER.probe(NULL, description, sizeof description, &error));
     ck_assert(strstr(error.message, "gcc") && strstr(error.message, "--backend tcc"));
     setenv("STENJIT_CC", "absent-cc -O1", 1);
     expect_failure(&SYSTEM_COMPILER, "int x;", "'absent-cc' that STENJIT_CC names");
@@ -184,7 +184,7 @@ START_TEST(probing_and_a_warm_cache_start_no_process) {
     ck_assert_int_eq(unlink(scratch_path("logging.ran")), 0);
     char description[1024];
     Error error = {0};
-    ck_assert(SYSTEM_COMPILER.probe(description, sizeof description, &error));
+    ck_assert(SYSTEM_COMPILER.probe(NULL, description, sizeof description, &error));
     ck_assert_str_eq(description, compiler);
     ck_assert_int_eq(build_answer(&SYSTEM_COMPILER, 1), 0);
     ck_assert_int_eq(count_scratch_files("logging.ran"), 0);

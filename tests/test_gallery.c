@@ -22,7 +22,7 @@ START_TEST(spec_meets_expectations) {
     for (const char *const *backend = test_backends(); *backend; backend++) {
         if (strcmp(*backend, "reference") == 0)
             continue;
-        bool quick = strcmp(*backend, "tcc") == 0;
+        bool quick = strcmp(*backend, "cpu") != 0;
         check_spec(&report,
                    (SpecRun){.path = path, .label = path, .backend = *backend, .quick = quick});
         check_first_steps(&report, path, *backend);

@@ -109,7 +109,8 @@ START_TEST(the_tables_match_the_real_headers_and_libraries) {
 
     const char *driver = find_library(toolkit, toolkit->driver);
     const char *compiler = find_library(toolkit, toolkit->compiler);
-    CommandResult result = run_program((const char *const[]){program, driver, compiler, NULL});
+    CommandResult result =
+        run_program((const char *const[]){program, driver, compiler, "libamd_comgr.so", NULL});
     ck_assert_msg(result.status == 0, "%s%s", result.out, result.err);
     command_result_free(&result);
 }

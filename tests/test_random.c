@@ -56,6 +56,30 @@ START_TEST(tcc_with_the_default_schedule) {
 }
 END_TEST
 
+static void verify_on_gpus(int seed, const char *form) {
+    char *schedule = form ? random_gpu_schedule(seed, form) : NULL;
+    if (is_backend_tested("cuda"))
+        verify_seed(seed, "cuda", form ? schedule : "default", 0);
+    if (is_backend_tested("hip"))
+        verify_seed(seed, "hip", form ? schedule : "default", 0);
+    free(schedule);
+}
+
+START_TEST(gpu_with_the_default_schedule) {
+    verify_on_gpus(_i, NULL);
+}
+END_TEST
+
+START_TEST(gpu_in_the_direct_form) {
+    verify_on_gpus(_i, "direct");
+}
+END_TEST
+
+START_TEST(gpu_in_the_streaming_form) {
+    verify_on_gpus(_i, "stream");
+}
+END_TEST
+
 typedef struct {
     bool is_finite, varies;
 } Health;
@@ -110,6 +134,11 @@ Suite *random_suite(void) {
     }
     if (is_backend_tested("tcc"))
         add_seeds(suite, "tcc", tcc_with_the_default_schedule);
+    if (is_backend_tested("cuda") || is_backend_tested("hip")) {
+        add_seeds(suite, "gpu", gpu_with_the_default_schedule);
+        add_seeds(suite, "direct", gpu_in_the_direct_form);
+        add_seeds(suite, "stream", gpu_in_the_streaming_form);
+    }
     if (is_backend_tested("reference"))
         tcase_add_test(add_case(suite, "generator"), most_specs_end_finite_and_varied);
     return suite;

@@ -1,23 +1,28 @@
-// The caller's memory as the storage of a field.
+// Takes the caller's memory as the storage of a field, or refuses it.
 #include <math.h>
 #include <stdlib.h>
 
 #include "api/handle.h"
 
-// A spare may span this many times its points.
-#define MOST_SPARSE 2.0
 #define MOST_SPAN 0x1p56
 
-static View binding_view(const Binding *binding) {
-    return view_of_layout(&binding->layout, binding->origin);
+const Binding *binding_of(const sj_program *handle, int array) {
+    return array < handle->binding_count && handle->bindings[array].origin
+               ? &handle->bindings[array]
+               : NULL;
+}
+
+View binding_view(const Binding *binding) {
+    View view = view_of_layout(&binding->layout, binding->origin);
+    view.is_on_gpu = binding->is_on_gpu;
+    return view;
 }
 
 static bool check_memory(sj_program *handle, const char *name, const Entity *field,
                          const void *data, sj_type type, sj_memory memory) {
-    if (memory != SJ_HOST)
-        return error_set(&handle->error,
-                         "'%s' is bound to device memory, but CPU back ends take only SJ_HOST",
-                         name);
+    if (memory != SJ_HOST && memory != SJ_DEVICE)
+        return error_set(&handle->error, "the memory of '%s' must be SJ_HOST or SJ_DEVICE, not %d",
+                         name, (int)memory);
     if ((Storage)type != field->storage)
         return error_set(&handle->error, "'%s' is stored as %s, but the array is %s", name,
                          storage_name(field->storage), storage_name((Storage)type));
@@ -65,16 +70,38 @@ static bool check_overlaps(sj_program *handle, const Entity *field, void *data,
     return true;
 }
 
+// Until there is a plan, only an array on a GPU can be checked, since the others have a say in the
+// choice of back end. Planning checks them all.
+static bool check_place(sj_program *handle, const char *name, const Entity *field, void *data,
+                        const int64_t *strides, sj_memory memory) {
+    Machine *machine = handle->build->machine;
+    if (!machine && memory == SJ_HOST)
+        return true;
+    bool is_settled = machine && (handle->is_fixed || memory == SJ_HOST);
+    DeviceContext chosen;
+    const Backend *backend = is_settled ? machine->backend : choose_backend(handle, true, &chosen);
+    for (int i = 0; i < field->array_count && backend; i++) {
+        View view = caller_view(field, data, (sj_type)field->storage, strides, i);
+        view.is_on_gpu = memory == SJ_DEVICE;
+        if (!backend->device->check_array(is_settled ? &machine->context : &chosen, &view, name,
+                                          &handle->error))
+            return false;
+    }
+    return backend != NULL;
+}
+
 static void bind_component(sj_program *handle, int array, const View *view) {
     Binding *binding = &handle->bindings[array];
     Machine *machine = handle->build->machine;
     Layout layout = layout_strided(handle->build->program->arrays.items[array], view->strides);
-    if (!binding->origin || !layout_equals(&layout, &binding->layout))
+    if (!binding->origin || !layout_equals(&layout, &binding->layout) ||
+        binding->is_on_gpu != view->is_on_gpu)
         handle->is_stale = true;
     else if (machine && !handle->is_stale && !binding->is_staged)
         machine->buffers[array].origin = view->origin;
     binding->origin = view->origin;
     binding->layout = layout;
+    binding->is_on_gpu = view->is_on_gpu;
 }
 
 sj_status sj_bind(sj_program *program, const char *name, void *data, sj_type type, sj_memory memory,
@@ -83,7 +110,8 @@ sj_status sj_bind(sj_program *program, const char *name, void *data, sj_type typ
     if (!find_field(program, name, &field) || !check_given(program, data, "the array") ||
         !check_type(program, type) || !check_shape(program, name, &field, rank, shape) ||
         !check_memory(program, name, &field, data, type, memory) ||
-        !check_span(program, name, &field, strides))
+        !check_span(program, name, &field, strides) ||
+        !check_place(program, name, &field, data, strides, memory))
         return SJ_ERROR;
     int count = program_field_arrays(program->build->program);
     if (program->bindings && program->binding_count != count)
@@ -101,147 +129,8 @@ sj_status sj_bind(sj_program *program, const char *name, void *data, sj_type typ
         return SJ_ERROR;
     for (int i = 0; i < field.array_count; i++) {
         View view = caller_view(&field, data, type, strides, i);
+        view.is_on_gpu = memory == SJ_DEVICE;
         bind_component(program, field.subject + i, &view);
     }
     return SJ_OK;
-}
-
-static const Binding *binding_of(const sj_program *handle, int array) {
-    return array < handle->binding_count && handle->bindings[array].origin
-               ? &handle->bindings[array]
-               : NULL;
-}
-
-// The library's arrays follow the order of the bound one with the most axes.
-static AxisOrder choose_order(const sj_program *handle, const Program *program) {
-    const Layout *model = NULL;
-    for (int i = 0; i < handle->binding_count; i++) {
-        const Binding *binding = binding_of(handle, i);
-        if (binding && !binding->is_staged &&
-            (!model || axis_count(binding->layout.box.axes) > axis_count(model->box.axes)))
-            model = &binding->layout;
-    }
-    return axis_order_choose(program, model);
-}
-
-// A field that already has the library's memory keeps it.
-static const Layout *field_layout(const sj_program *handle, Build *build, int array,
-                                  const AxisOrder *order) {
-    const Binding *binding = binding_of(handle, array);
-    const Machine *old = handle->build->machine;
-    if (binding && !binding->is_staged)
-        return &binding->layout;
-    if (!binding && old && old->buffers[array].origin)
-        return old->plan->slots.items[array];
-    Layout layout = layout_padded(&build->arena, build->program->arrays.items[array], order);
-    return arena_copy(&build->arena, &layout, sizeof layout);
-}
-
-// Returns whether it staged any.
-static bool stage_sparse_bindings(sj_program *handle, const Plan *plan) {
-    bool has_staged = false;
-    for (int slot = handle->binding_count; slot < plan->slots.count; slot++) {
-        const Layout *spare = plan->slots.items[slot];
-        if (spare->is_padded || (double)spare->count <= MOST_SPARSE * box_points(&spare->box))
-            continue;
-        for (int array = 0; array < handle->binding_count; array++)
-            if (plan->slots.items[array] == spare)
-                has_staged = handle->bindings[array].is_staged = true;
-    }
-    return has_staged;
-}
-
-// A binding is for the shape that the field had then.
-static void check_bound_shapes(const sj_program *handle, Build *build) {
-    const Program *program = build->program;
-    for (int i = 0; i < handle->binding_count; i++) {
-        const Binding *binding = binding_of(handle, i);
-        const Array *array = program->arrays.items[i < program_field_arrays(program) ? i : 0];
-        if (binding && (handle->binding_count != program_field_arrays(program) ||
-                        array->storage != binding->layout.storage ||
-                        !box_equals(&array->box, &binding->layout.box)))
-            arena_fail(&build->arena,
-                       "'%s' was bound before its shape or type was changed; set sizes and options "
-                       "first, then bind",
-                       array->name);
-    }
-}
-
-Plan *plan_with_bindings(sj_program *handle, Build *build, const Backend *backend) {
-    Program *program = build->program;
-    const Layout **layouts =
-        ARENA_ARRAY(&build->arena, const Layout *, program_field_arrays(program));
-    PlanInputs inputs = {layouts, .schedule = &handle->schedule, .target = &handle->target,
-                         .has_vectors = backend->compiler && backend->compiler->has_vectors};
-    check_bound_shapes(handle, build);
-    for (int i = 0; i < handle->binding_count; i++)
-        handle->bindings[i].is_staged = false;
-    Plan *plan;
-    do {
-        inputs.order = choose_order(handle, program);
-        for (int i = 0; i < program_field_arrays(program); i++)
-            layouts[i] = field_layout(handle, build, i, &inputs.order);
-        plan = backend->compiler ? plan_program(program, &inputs)
-                                 : plan_storage_only(program, &inputs);
-    } while (stage_sparse_bindings(handle, plan));
-    return plan;
-}
-
-void adopt_fields(sj_program *handle, Build *build, Build *old) {
-    for (int i = 0; i < program_field_arrays(build->program); i++) {
-        const Binding *binding = binding_of(handle, i);
-        if (binding && !binding->is_staged) {
-            build->machine->buffers[i].origin = binding->origin;
-        } else if (!binding && old) {
-            build->machine->buffers[i] = old->machine->buffers[i];
-            old->machine->buffers[i] = (Buffer){0};
-        }
-    }
-}
-
-static View slot_view(const Machine *machine, int slot) {
-    return view_of_layout(machine->plan->slots.items[slot], machine->buffers[slot].origin);
-}
-
-void bring_in_bound_fields(sj_program *handle) {
-    const Machine *machine = handle->build->machine;
-    for (int i = 0; i < handle->binding_count; i++) {
-        if (!handle->bindings[i].is_staged)
-            continue;
-        View own = slot_view(machine, i);
-        View callers = binding_view(&handle->bindings[i]);
-        view_copy(&own, &callers, machine->options.threads);
-    }
-}
-
-// Rotation may have left the caller's memory in another slot: a spare, or another bound field's.
-static void move_home(sj_program *handle, int array) {
-    Machine *machine = handle->build->machine;
-    int holder = 0;
-    while (machine->buffers[holder].origin != handle->bindings[array].origin)
-        holder++;
-    View home = slot_view(machine, holder);
-    View present = slot_view(machine, array);
-    if (holder < handle->binding_count)
-        view_exchange(&home, &present, machine->options.threads);
-    else
-        view_copy(&home, &present, machine->options.threads);
-    Buffer displaced = machine->buffers[array];
-    machine->buffers[array] = machine->buffers[holder];
-    machine->buffers[holder] = displaced;
-}
-
-void send_out_bound_fields(sj_program *handle) {
-    const Machine *machine = handle->build->machine;
-    for (int i = 0; i < handle->binding_count; i++) {
-        const Binding *binding = &handle->bindings[i];
-        if (binding->is_staged && handle->build->is_written[i]) {
-            View own = slot_view(machine, i);
-            View callers = binding_view(binding);
-            view_copy(&callers, &own, machine->options.threads);
-        } else if (binding->origin && !binding->is_staged &&
-                   machine->buffers[i].origin != binding->origin) {
-            move_home(handle, i);
-        }
-    }
 }

@@ -1,6 +1,7 @@
 // The pipeline, a stage at a time and only as far as a call needs: includes, translation, plan,
 // code, memory.
 #include <stdlib.h>
+#include <string.h>
 
 #include "api/handle.h"
 #include "base/clock.h"
@@ -9,8 +10,9 @@ typedef struct {
     sj_program *handle;
     Build *build;
     const Backend *backend;
+    DeviceContext *context;
     RoutineSet routines;
-    bool loads;
+    Purpose purpose;
 } Stage;
 
 static void expand(void *context) {
@@ -70,22 +72,23 @@ static void translate(void *context) {
     build->program = program;
 }
 
-static Build *translate_anew(sj_program *handle) {
-    if (!need_includes(handle) ||
-        (!handle->target.arch && !target_describe(&handle->target, NULL, &handle->error)))
+static Build *translate_anew(sj_program *handle, bool has_fma) {
+    if (!need_includes(handle))
         return NULL;
-    handle->settings.has_fma = handle->target.has_fma;
+    handle->settings.has_fma = has_fma;
     Build *build = calloc(1, sizeof *build);
     if (!build) {
         error_set(&handle->error, "out of memory");
         return NULL;
     }
+    build->has_fma = has_fma;
     if (run_guarded(handle, &build->arena, translate, &(Stage){handle, .build = build}))
         return build;
     destroy_build(build);
     return NULL;
 }
 
+// Nearly every target has FMA; for one that lacks it, planning translates the spec again.
 bool need_program(sj_program *handle) {
     if (!is_usable(handle))
         return false;
@@ -94,7 +97,7 @@ bool need_program(sj_program *handle) {
     if (handle->is_stale && handle->is_fixed && !handle->is_prepared)
         return need_machine(handle, false);
     if (!handle->build) {
-        handle->build = translate_anew(handle);
+        handle->build = translate_anew(handle, true);
         handle->is_stale = false;
     }
     return handle->build != NULL;
@@ -103,21 +106,37 @@ bool need_program(sj_program *handle) {
 static void plan(void *context) {
     const Stage *stage = context;
     sj_program *handle = stage->handle;
-    DeviceOptions options = handle->options;
-    options.threads = options.threads ? options.threads : default_thread_count();
-    Plan *planned = plan_with_bindings(handle, stage->build, stage->backend);
+    Plan *planned = plan_with_bindings(handle, stage->build, stage->backend, stage->context);
     stage->build->machine =
-        machine_create(planned, stage->backend, &handle->target, options, &handle->reporter);
+        machine_create(planned, stage->backend, stage->context, &handle->reporter);
 }
 
-static const Backend *choose_backend(sj_program *handle) {
-    const Backend *backend = backend_choose(handle->backend_name, &handle->error);
-    if (backend && handle->device_number != 0) {
-        error_set(&handle->error, "the back end %s has only device 0, not device %d", backend->name,
-                  handle->device_number);
-        return NULL;
+// Once fields have memory, the back end and its device stay.
+const Backend *choose_backend(sj_program *handle, bool binds_gpu_array, DeviceContext *context) {
+    const Machine *machine = handle->is_fixed ? handle->build->machine : NULL;
+    if (machine) {
+        *context = (DeviceContext){machine->context.options, .target = machine->context.target};
+        memcpy(context->name, machine->context.name, sizeof context->name);
+        return machine->backend;
     }
-    return backend;
+    BackendRequest request = {handle->backend_name, handle->arch.arch[0] ? &handle->arch : NULL,
+                              handle->options, .has_device_arrays = binds_gpu_array,
+                              .reporter = &handle->reporter};
+    request.options.threads =
+        handle->options.threads ? handle->options.threads : default_thread_count();
+    request.options.graphs =
+        (GraphUse)schedule_choose(&handle->schedule, KEY_GRAPH, GRAPHS_IF_SMALL);
+    for (int i = 0; i < handle->binding_count; i++) {
+        const Binding *binding = binding_of(handle, i);
+        request.has_host_arrays |= binding && !binding->is_on_gpu;
+        request.has_device_arrays |= binding && binding->is_on_gpu;
+    }
+    return backend_choose(&request, context, &handle->error);
+}
+
+bool finish_work(sj_program *handle) {
+    Machine *machine = is_usable(handle) && handle->build ? handle->build->machine : NULL;
+    return machine ? machine_finish(machine, &handle->error) : is_usable(handle);
 }
 
 // Named scalars come first, in the same order in every build.
@@ -134,49 +153,69 @@ bool need_machine(sj_program *handle, bool may_be_stale) {
     Build *old = handle->build->machine ? handle->build : NULL;
     if (old && (may_be_stale || !handle->is_stale))
         return true;
-    const Backend *backend = old ? old->machine->backend : choose_backend(handle);
-    Build *build = old ? translate_anew(handle) : handle->build;
-    if (!backend || !build)
+    DeviceContext context;
+    const Backend *backend = finish_work(handle) ? choose_backend(handle, false, &context) : NULL;
+    if (!backend)
         return false;
-    if (!run_guarded(handle, &build->arena, plan, &(Stage){handle, build, .backend = backend})) {
-        if (old)
+    bool is_current = !old && handle->build->has_fma == context.target.has_fma;
+    Build *build = is_current ? handle->build : translate_anew(handle, context.target.has_fma);
+    if (!build)
+        return false;
+    if (!run_guarded(handle, &build->arena, plan,
+                     &(Stage){handle, build, backend, .context = &context})) {
+        if (!is_current)
             destroy_build(build);
         return false;
     }
     adopt_fields(handle, build, old);
     if (old && handle->is_prepared)
         adopt_scalars(build->machine, old->machine);
-    if (old)
+    if (!is_current)
         discard_build(handle);
     handle->build = build;
     handle->is_stale = false;
     return true;
 }
 
+static bool run_compiler(void (*work)(void *context), Stage stage) {
+    double start = clock_seconds();
+    bool succeeded = run_guarded(stage.handle, &stage.build->arena, work, &stage);
+    stage.handle->compile_seconds += clock_seconds() - start;
+    return succeeded;
+}
+
+static void open_device(void *context) {
+    const Stage *stage = context;
+    machine_open(stage->build->machine);
+}
+
+bool need_device(sj_program *handle) {
+    return handle->build->machine->is_open ||
+           run_compiler(open_device, (Stage){handle, .build = handle->build});
+}
+
 static void compile(void *context) {
     const Stage *stage = context;
-    machine_compile(stage->build->machine, stage->routines, stage->loads);
+    machine_compile(stage->build->machine, stage->routines, stage->purpose);
 }
 
 // Memory is claimed first, so that a grid that is too large is refused without waiting for the
 // compiler.
-bool need_routines(sj_program *handle, RoutineSet routines, bool allocates) {
+bool need_routines(sj_program *handle, RoutineSet routines, Purpose purpose) {
     Build *build = handle->build;
     bool are_ready = true;
     for (int i = 0; i < routines.count; i++)
         are_ready &= build->is_ready[routines.numbers[i]];
     if (are_ready)
         return true;
-    if (allocates && !handle->target.runs_here)
-        return error_set(&handle->error, "this CPU cannot run code for %s", handle->target.arch);
-    if (allocates && !machine_allocate(build->machine, routines, &handle->error))
+    bool allocates = purpose == COMPILE_FOR_RUN;
+    if (allocates &&
+        (!need_device(handle) || !machine_allocate(build->machine, routines, &handle->error)))
         return false;
     handle->is_fixed |= allocates;
     handle->is_prepared |= allocates;
-    double start = clock_seconds();
-    bool succeeded = run_guarded(handle, &build->arena, compile,
-                                 &(Stage){handle, build, .routines = routines, .loads = allocates});
-    handle->compile_seconds += clock_seconds() - start;
+    bool succeeded =
+        run_compiler(compile, (Stage){handle, build, .routines = routines, .purpose = purpose});
     for (int i = 0; i < routines.count && succeeded && allocates; i++)
         build->is_ready[routines.numbers[i]] = true;
     return succeeded;

@@ -27,10 +27,10 @@ sj_status sj_get(sj_program *program, const char *name, double *value) {
         compute_output(program, entity.subject, value);
     else if (entity.kind == ENTITY_CONSTANT)
         *value = node_number(entity.constant);
-    else if (program->is_prepared)
-        *value = build->machine->scalars[entity.subject];
-    else
+    else if (!program->is_prepared)
         *value = build->program->scalars.items[entity.subject].initial;
+    else if (finish_work(program))
+        *value = build->machine->scalars[entity.subject];
     return status_of(program);
 }
 
@@ -57,15 +57,14 @@ static bool open_table(Access *access) {
 static bool open_field(Access *access, const char *name) {
     sj_program *handle = access->handle;
     const Entity *field = &access->entity;
-    if (!need_machine(handle, true))
+    if (!need_machine(handle, true) || !need_device(handle))
         return false;
     bool is_loading = access->direction == WRITING && !handle->has_initialised;
     if (is_loading && !mark_loaded(handle, name))
         return false;
     handle->is_fixed |= access->direction == WRITING;
     for (int array = field->subject; array < field->subject + field->array_count; array++) {
-        bool is_bound = array < handle->binding_count && handle->bindings[array].origin;
-        if (!is_bound && !handle->build->machine->buffers[array].origin &&
+        if (!binding_of(handle, array) && !handle->build->machine->buffers[array].origin &&
             !machine_allocate_fields(handle->build->machine, array, 1, &handle->error))
             return false;
     }
@@ -97,19 +96,26 @@ static View own_view(const Access *access, int component) {
     int array = entity->kind == ENTITY_FIELD
                     ? entity->subject + component
                     : machine->program->routines.items[entity->subject]->result_array;
-    if (array < handle->binding_count && handle->bindings[array].origin)
-        return view_of_layout(&handle->bindings[array].layout, handle->bindings[array].origin);
-    int slot = machine->plan->slot_of_array[array];
-    return view_of_layout(machine->plan->slots.items[slot], machine->buffers[slot].origin);
+    const Binding *binding = binding_of(handle, array);
+    return binding ? binding_view(binding)
+                   : machine_view(machine, machine->plan->slot_of_array[array]);
 }
 
-static void transfer(const Access *access, const View *own, const View *callers) {
-    const Machine *machine = access->handle->build->machine;
-    int threads = machine ? machine->options.threads : 1;
-    if (access->direction == READING)
-        view_copy(callers, own, threads);
-    else
-        view_copy(own, callers, threads);
+static bool transfer(const Access *access, View own, View callers) {
+    Machine *machine = access->handle->build->machine;
+    ViewCopy copy = access->direction == READING ? (ViewCopy){callers, own, false}
+                                                 : (ViewCopy){own, callers, false};
+    if (machine)
+        return machine->device->copy(&machine->context, copy, &access->handle->error);
+    view_copy(&copy.to, &copy.from, 1);
+    return true;
+}
+
+static bool check_on_host(const Access *access, const char *name, void *data) {
+    Machine *machine = access->handle->build->machine;
+    View first = {data, STORAGE_U8, .rank = 0};
+    return !machine || !machine->is_open ||
+           machine->device->check_array(&machine->context, &first, name, &access->handle->error);
 }
 
 // A copy between a bound array and another view of it would read what it has just written.
@@ -134,17 +140,17 @@ static sj_status transfer_all(Access access, const char *name, void *data, sj_ty
                               const int64_t *shape, const int64_t *strides) {
     if (!find_array_entity(&access, name, data, type) ||
         !check_shape(access.handle, name, &access.entity, rank, shape) ||
-        !open_values(&access, name, true) || !check_separate(&access, name, data, type, strides))
+        !open_values(&access, name, true))
         return SJ_ERROR;
+    bool goes_on =
+        check_on_host(&access, name, data) && check_separate(&access, name, data, type, strides);
     fenv_t mode = float_mode_enter(false);
-    for (int i = 0; i < access.entity.array_count; i++) {
-        View own = own_view(&access, i);
-        View callers = caller_view(&access.entity, data, type, strides, i);
-        transfer(&access, &own, &callers);
-    }
+    for (int i = 0; i < access.entity.array_count && goes_on; i++)
+        goes_on = transfer(&access, own_view(&access, i),
+                           caller_view(&access.entity, data, type, strides, i));
     fesetenv(&mode);
     free(access.table);
-    return SJ_OK;
+    return status_of(access.handle);
 }
 
 sj_status sj_read(sj_program *program, const char *name, void *data, sj_type type, int rank,
@@ -159,35 +165,53 @@ sj_status sj_write(sj_program *program, const char *name, const void *data, sj_t
                         shape, strides);
 }
 
-// Transfers the component's points from `first` to `limit`, in the range's order, a row at a time.
-// `callers` has rank 1, and starts at the first of them.
-static void transfer_points(const Access *access, const View *own, bool fortran_order,
-                            int64_t first, int64_t limit, View callers) {
-    int fastest = fortran_order ? 0 : own->rank - 1;
-    while (first < limit) {
-        View row = {own->origin, own->storage, 1, .strides = {own->strides[fastest]}};
-        int64_t rest = first;
-        for (int i = 0; i < own->rank; i++) {
-            int dimension = fortran_order ? i : own->rank - 1 - i;
-            int64_t offset = rest % own->shape[dimension] * own->strides[dimension];
-            row.origin = (char *)row.origin + offset * storage_bytes(own->storage);
-            rest /= own->shape[dimension];
+// The largest box of whole rows or planes that starts at point `first` of the view's C order, and
+// has at most `most` points.
+static View box_from(View own, int64_t first, int64_t most) {
+    int64_t inner = view_elements(&own);
+    for (int i = 0; i < own.rank; i++) {
+        inner /= own.shape[i];
+        int64_t place = first / inner;
+        first %= inner;
+        bool is_whole = first == 0 && inner <= most;
+        own = view_slice(own, i, place, is_whole ? smaller(own.shape[i] - place, most / inner) : 1);
+        if (is_whole)
+            break;
+    }
+    return own;
+}
+
+static View reversed(View view) {
+    View before = view;
+    for (int i = 0; i < view.rank; i++) {
+        view.shape[i] = before.shape[view.rank - 1 - i];
+        view.strides[i] = before.strides[view.rank - 1 - i];
+    }
+    return view;
+}
+
+// Transfers the view's points from `first` to `limit`, in C order. `callers` has rank 1, and starts
+// at the first of them.
+static void transfer_points(const Access *access, View own, int64_t first, int64_t limit,
+                            View callers) {
+    for (int64_t done = 0; first + done < limit && is_usable(access->handle);) {
+        View box = box_from(own, first + done, limit - first - done);
+        View part = view_slice(callers, 0, done, 1);
+        part.rank = box.rank;
+        int64_t stride = callers.strides[0];
+        for (int i = box.rank - 1; i >= 0; i--) {
+            part.shape[i] = box.shape[i];
+            part.strides[i] = stride;
+            stride *= box.shape[i];
         }
-        int64_t count = smaller(limit - first, own->shape[fastest] - first % own->shape[fastest]);
-        row.shape[0] = callers.shape[0] = count;
-        transfer(access, &row, &callers);
-        first += count;
-        if (first < limit)
-            callers.origin = (char *)callers.origin +
-                             count * callers.strides[0] * storage_bytes(callers.storage);
+        transfer(access, box, part);
+        done += view_elements(&box);
     }
 }
 
 static void transfer_component(const Access *access, const ElementRange *range, int component) {
     View own = own_view(access, component);
-    int64_t points = 1;
-    for (int i = 0; i < own.rank; i++)
-        points *= own.shape[i];
+    int64_t points = view_elements(&own);
     // Point p of this component is element start + p * stride of the whole array.
     int64_t stride = range->fortran_order ? access->entity.array_count : 1;
     int64_t start = range->fortran_order ? component : component * points;
@@ -198,7 +222,7 @@ static void transfer_component(const Access *access, const ElementRange *range, 
     Storage storage = (Storage)range->type;
     char *data =
         (char *)range->data + (start + first * stride - range->first) * storage_bytes(storage);
-    transfer_points(access, &own, range->fortran_order, first, limit,
+    transfer_points(access, range->fortran_order ? reversed(own) : own, first, limit,
                     (View){data, storage, 1, .strides = {stride}});
 }
 
@@ -211,7 +235,7 @@ static sj_status transfer_range(Access access, const char *name, const ElementRa
     for (int i = 0; i < access.entity.array_count; i++)
         transfer_component(&access, range, i);
     free(access.table);
-    return SJ_OK;
+    return status_of(access.handle);
 }
 
 sj_status program_read_range(sj_program *program, const char *name, const ElementRange *range) {

@@ -91,6 +91,7 @@ static sj_program *open_spec(const char *path, const char *text) {
     handle->reporter = (Reporter){note_warning, handle};
     handle->settings.reporter = &handle->reporter;
     handle->backend_name = "auto";
+    handle->options.number = CURRENT_DEVICE;
     if (check_given(handle, path ? path : text, "the spec"))
         run_guarded(handle, &handle->arena, parse, &(Opening){handle, path, text});
     return handle;

@@ -4,7 +4,6 @@
 #define SJ_API_HANDLE_H
 
 #include "api/internal.h"
-#include "device/view.h"
 #include "lang/load.h"
 #include "lang/translate.h"
 #include "run/machine.h"
@@ -15,7 +14,9 @@ enum { NO_ROUTINE = -1 };
 typedef struct {
     void *origin; // NULL if it is not bound
     Layout layout;
-    // Kernels work on a copy, because a spare with these strides would waste memory.
+    bool is_on_gpu;
+    // Kernels work on a copy, because they run on a GPU and this is the host's memory, or because a
+    // spare with these strides would waste memory.
     bool is_staged;
 } Binding;
 
@@ -23,6 +24,7 @@ typedef struct {
 typedef struct {
     Arena arena;
     Program *program;
+    bool has_fma;                          // as it was translated
     Machine *machine;                      // NULL until it has been planned
     bool *is_ready;                        // by routine: compiled and allocated
     bool *is_written;                      // by field array: some routine assigns it
@@ -50,9 +52,8 @@ struct sj_program {
 
     Settings settings;
     const char *backend_name;
-    int device_number;
     DeviceOptions options;
-    Target target;
+    Target arch; // that was asked for, if it has a name
     Schedule schedule;
     char schedule_text[SCHEDULE_TEXT_CAPACITY];
 
@@ -97,16 +98,29 @@ bool need_includes(sj_program *handle);
 bool need_program(sj_program *handle);
 // A planned program; its names and shapes are current even when `may_be_stale`.
 bool need_machine(sj_program *handle, bool may_be_stale);
-bool need_routines(sj_program *handle, RoutineSet routines, bool allocates);
+// A machine whose device is open.
+bool need_device(sj_program *handle);
+// To run them, it also allocates their memory.
+bool need_routines(sj_program *handle, RoutineSet routines, Purpose purpose);
+// The back end that a plan would be made for now, were an array on a GPU bound as well.
+const Backend *choose_backend(sj_program *handle, bool binds_gpu_array, DeviceContext *context);
+// Waits for work that sj_enqueue has left.
+bool finish_work(sj_program *handle);
 void discard_build(sj_program *handle);
 
 // binding.c
+// NULL if the array is not bound.
+const Binding *binding_of(const sj_program *handle, int array);
+View binding_view(const Binding *binding);
+
+// bound_fields.c
 // Chooses each field array's layout and plans with it. It fails through the build's arena.
-Plan *plan_with_bindings(sj_program *handle, Build *build, const Backend *backend);
+Plan *plan_with_bindings(sj_program *handle, Build *build, const Backend *backend,
+                         DeviceContext *context);
 // Moves fields from the old build, if any, into the new one.
 void adopt_fields(sj_program *handle, Build *build, Build *old);
-void bring_in_bound_fields(sj_program *handle);
-void send_out_bound_fields(sj_program *handle);
+bool bring_in_bound_fields(sj_program *handle);
+bool send_out_bound_fields(sj_program *handle);
 
 // lookup.c
 typedef enum { ENTITY_CONSTANT, ENTITY_SCALAR, ENTITY_FIELD, ENTITY_OUTPUT } EntityKind;
@@ -138,5 +152,6 @@ bool mark_loaded(sj_program *handle, const char *name);
 // running.c
 // Runs init if it has not run, then an output's routine. A number goes to `value`.
 bool compute_output(sj_program *handle, int routine, double *value);
+bool compile_for_report(sj_program *handle);
 
 #endif

@@ -23,9 +23,11 @@ static void find_facts(void *context) {
     schedule_format(&handle->schedule, handle->schedule_text);
     build->facts = (ProgramFacts){
         .backend = build->machine->backend->name,
+        .arch = build->machine->context.target.arch,
+        .gpu = context_is_gpu(&build->machine->context) ? build->machine->context.name : NULL,
         .real = storage_name(program_real_storage(build->program)),
         .schedule = handle->schedule_text,
-        .threads = build->machine->backend->compiler ? build->machine->options.threads : 1,
+        .threads = build->machine->backend->compiler ? build->machine->context.options.threads : 1,
         .has_step = routines[ROUTINE_STEP] != NO_ROUTINE,
         .has_run_line = routines[ROUTINE_STEP_LIMIT] != NO_ROUTINE ||
                         routines[ROUTINE_END_TIME] != NO_ROUTINE ||
@@ -49,22 +51,36 @@ sj_status program_facts(sj_program *program, ProgramFacts *facts) {
     return SJ_OK;
 }
 
+static bool can_compile(const Machine *machine, Error *cause) {
+    char description[256];
+    return machine->backend->compiler->probe(&machine->context.target, description,
+                                             sizeof description, cause);
+}
+
 static void write_description(void *context) {
     sj_program *handle = context;
     Build *build = handle->build;
     const ProgramFacts *facts = &build->facts;
     Text text = {.arena = &build->arena};
     find_facts(handle);
-    text_format(&text, "back end %s (%s), %s, schedule %s\n", facts->backend, handle->target.arch,
+    text_format(&text, "back end %s (%s), %s, schedule %s\n", facts->backend, facts->arch,
                 facts->real, facts->schedule);
     if (!build->machine->backend->compiler)
         text_append(&text, "the interpreter has no kernels\n");
+    Error cause = {""};
+    if (facts->gpu && !can_compile(build->machine, &cause))
+        text_format(&text, "registers, spills and shared memory are not known: %s\n",
+                    cause.message);
     describe_plan(build->machine->plan, &text);
     build->description = text_string(&text);
 }
 
 const char *program_describe(sj_program *program) {
-    if (!need_machine(program, false) ||
+    if (!need_machine(program, false))
+        return NULL;
+    const Machine *machine = program->build->machine;
+    bool reports = context_is_gpu(&machine->context) && can_compile(machine, &(Error){""});
+    if ((reports && !compile_for_report(program)) ||
         !run_guarded(program, &program->build->arena, write_description, program))
         return NULL;
     return program->build->description;

@@ -8,7 +8,9 @@
 #include "stenjit.h"
 
 typedef struct {
-    const char *backend;  // never "auto"
+    const char *backend; // never "auto"
+    const char *arch;
+    const char *gpu;      // its name, which is empty if none was needed yet; NULL on a CPU
     const char *real;     // "f32" or "f64"
     const char *schedule; // text that the option "schedule" accepts
     int threads;
@@ -42,8 +44,8 @@ sj_status program_compile_all(sj_program *program);
 // The steps that the `run` line asks for, or INT64_MAX if it has only `to` or `until`. Runs init.
 sj_status program_step_limit(sj_program *program, int64_t *steps);
 
-// The plan as text: kernels, bytes and flops a point, memory. Compiles and allocates nothing.
-// NULL on an error; valid until the next call on the program.
+// The plan as text: kernels, bytes and flops a point, memory. It allocates nothing, and compiles
+// only for a GPU, to report registers. NULL on an error; valid until the next call on the program.
 const char *program_describe(sj_program *program);
 
 // Consecutive elements of a whole array, counted in C order or in Fortran order.
@@ -57,6 +59,9 @@ typedef struct {
 // As sj_read and sj_write, a part at a time. An output is computed when `first` is 0.
 sj_status program_read_range(sj_program *program, const char *name, const ElementRange *range);
 sj_status program_write_range(sj_program *program, const char *name, const ElementRange *range);
+
+// For a program on a GPU: bytes read plus bytes written a second, in a large copy there.
+sj_status program_gpu_copy_rate(sj_program *program, double *bytes_per_second);
 
 // Lines for --help that name each schedule key and its values.
 const char *program_schedule_help(void);

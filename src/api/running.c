@@ -16,6 +16,7 @@ typedef struct {
     int routine;
     int64_t steps;
     double value;
+    bool may_leave_work; // on a GPU, for sj_wait to finish
 } Request;
 
 typedef struct {
@@ -61,12 +62,13 @@ static bool execute(Request *request, const int *routines, int count,
     for (int i = 0; i < count; i++)
         if (routines[i] != NO_ROUTINE)
             numbers[set.count++] = routines[i];
-    if (!need_routines(handle, set, true))
+    if (!need_routines(handle, set, COMPILE_FOR_RUN) || !bring_in_bound_fields(handle))
         return false;
-    bring_in_bound_fields(handle);
     bool succeeded = machine_execute(handle->build->machine, set, work, request, &handle->error);
-    send_out_bound_fields(handle);
-    return succeeded;
+    succeeded &= send_out_bound_fields(handle);
+    if (succeeded && request->may_leave_work)
+        return true;
+    return machine_finish(handle->build->machine, &handle->error) && succeeded;
 }
 
 static bool run_one_routine(Execution *execution, void *context) {
@@ -99,12 +101,13 @@ static bool has_reached_end_time(Execution *execution, sj_program *handle, bool 
     if (!evaluate(execution, routine, &end))
         return false;
     const double *scalars = execution->machine->scalars;
-    if (isnan(end) || isnan(scalars[SCALAR_TIME]))
+    double time = uniform_scalar(&execution->machine->uniforms, SCALAR_TIME);
+    if (isnan(end) || isnan(time))
         return error_set_at(execution->error, routine_at(handle, routine)->location,
                             "%s is NaN, with istep = %.0f", isnan(end) ? "the end time" : "t",
                             scalars[SCALAR_STEP]);
     double start = execution->machine->program->scalars.items[SCALAR_TIME].initial;
-    *has_reached = scalars[SCALAR_TIME] >= end - END_TIME_TOLERANCE * fmax(fabs(end), fabs(start));
+    *has_reached = time >= end - END_TIME_TOLERANCE * fmax(fabs(end), fabs(start));
     return true;
 }
 
@@ -124,15 +127,17 @@ static bool refuse_endless_run(sj_program *handle, const char *cause) {
         "this run would never end, because %s; advance t in the step, as in t += dt", cause);
 }
 
+// A run that only `to` can end has tested t just before.
 static bool make_step(Execution *execution, sj_program *handle) {
-    double *scalars = execution->machine->scalars;
-    double time = scalars[SCALAR_TIME];
+    Machine *machine = execution->machine;
+    double time = machine->scalars[SCALAR_TIME];
     if (!execute_routine(execution, routine_of(handle, ROUTINE_STEP)))
         return false;
-    scalars[SCALAR_STEP]++;
+    machine->scalars[SCALAR_STEP]++;
     handle->steps_made++;
-    handle->stalled_steps =
-        handle->must_advance && scalars[SCALAR_TIME] <= time ? handle->stalled_steps + 1 : 0;
+    bool has_stalled =
+        handle->must_advance && uniform_scalar(&machine->uniforms, SCALAR_TIME) <= time;
+    handle->stalled_steps = has_stalled ? handle->stalled_steps + 1 : 0;
     return handle->stalled_steps < MOST_STALLED_STEPS ||
            refuse_endless_run(handle, "t has not grown in 1000 steps");
 }
@@ -154,10 +159,12 @@ static sj_stop make_steps(Execution *execution, sj_program *handle, int64_t step
 static bool run_steps(Execution *execution, void *context) {
     const Request *request = context;
     sj_program *handle = request->handle;
-    if (!initialise(execution, handle))
+    if (!initialise(execution, handle) || !machine_finish(execution->machine, execution->error))
         return false;
     double start = clock_seconds();
     handle->stop = make_steps(execution, handle, request->steps);
+    if (!machine_finish(execution->machine, execution->error))
+        handle->stop = SJ_STOP_NONE;
     handle->step_seconds += clock_seconds() - start;
     return handle->stop != SJ_STOP_NONE;
 }
@@ -251,7 +258,7 @@ static bool refuse_proc(sj_program *handle, const char *name) {
                      suggestion_text(&suggestion));
 }
 
-sj_status sj_call(sj_program *program, const char *name) {
+static sj_status call(sj_program *program, const char *name, bool may_leave_work) {
     if (!need_machine(program, false) || !check_given(program, name, "the proc's name"))
         return SJ_ERROR;
     for (int i = 0; i < program->build->program->routines.count; i++) {
@@ -261,19 +268,24 @@ sj_status sj_call(sj_program *program, const char *name) {
         if (routine->failure)
             error_set(&program->error, "%s", routine->failure);
         else
-            execute(&(Request){program, .routine = i}, &i, 1, run_one_routine);
+            execute(&(Request){program, .routine = i, .may_leave_work = may_leave_work}, &i, 1,
+                    run_one_routine);
         return status_of(program);
     }
     refuse_proc(program, name);
     return SJ_ERROR;
 }
 
-// On a CPU the calling thread does part of the work, so nothing is left to wait for.
+sj_status sj_call(sj_program *program, const char *name) {
+    return call(program, name, false);
+}
+
 sj_status sj_enqueue(sj_program *program, const char *name) {
-    return sj_call(program, name);
+    return call(program, name, true);
 }
 
 sj_status sj_wait(sj_program *program) {
+    finish_work(program);
     return status_of(program);
 }
 
@@ -292,24 +304,29 @@ static void select_routines(void *context) {
     }
 }
 
-static sj_status prepare(Selection selection, bool allocates) {
+static sj_status prepare(Selection selection, Purpose purpose) {
     sj_program *handle = selection.handle;
     if (need_machine(handle, false) &&
         arena_try(&handle->build->arena, &handle->error, select_routines, &selection))
         need_routines(handle, (RoutineSet){selection.numbers.items, selection.numbers.count},
-                      allocates);
+                      purpose);
     return status_of(handle);
 }
 
 sj_status sj_prepare(sj_program *program) {
-    return prepare((Selection){program, .wants_all = true}, true);
+    return prepare((Selection){program, .wants_all = true}, COMPILE_FOR_RUN);
 }
 
 sj_status program_compile_all(sj_program *program) {
-    return prepare((Selection){program, .wants_all = true}, false);
+    return prepare((Selection){program, .wants_all = true}, COMPILE_FOR_CACHE);
+}
+
+bool compile_for_report(sj_program *handle) {
+    return prepare((Selection){handle, .wants_all = true}, COMPILE_FOR_REPORT) == SJ_OK;
 }
 
 sj_status program_prepare_run(sj_program *program, const char *const *saved, int saved_count,
                               bool allocate) {
-    return prepare((Selection){program, saved, saved_count, .wants_all = false}, allocate);
+    return prepare((Selection){program, saved, saved_count, .wants_all = false},
+                   allocate ? COMPILE_FOR_RUN : COMPILE_FOR_CACHE);
 }

@@ -37,7 +37,7 @@ static bool set_backend(sj_program *handle, const char *value) {
 }
 
 static bool set_device(sj_program *handle, const char *value) {
-    return parse_count(handle, "device", value, 0, INT16_MAX, &handle->device_number);
+    return parse_count(handle, "device", value, 0, INT16_MAX, &handle->options.number);
 }
 
 static bool set_threads(sj_program *handle, const char *value) {
@@ -64,7 +64,7 @@ static bool set_schedule(sj_program *handle, const char *value) {
 }
 
 static bool set_arch(sj_program *handle, const char *value) {
-    return target_describe(&handle->target, value, &handle->error);
+    return target_describe(&handle->arch, value, &handle->error);
 }
 
 static void append_folder(void *context) {
@@ -112,6 +112,19 @@ sj_status sj_set_option(sj_program *program, const char *name, const char *value
     return SJ_ERROR;
 }
 
+sj_status sj_set_stream(sj_program *program, void *stream) {
+    if (!finish_work(program))
+        return SJ_ERROR;
+    program->options.has_stream = true;
+    program->options.stream = stream;
+    program->is_stale |= !program->is_fixed;
+    if (program->build && program->build->machine) {
+        program->build->machine->context.options.has_stream = true;
+        program->build->machine->context.options.stream = stream;
+    }
+    return SJ_OK;
+}
+
 // Finds out from the declarations alone, since the spec may be valid only with the new value.
 static bool find_settable(sj_program *handle, const char *name, bool is_table, bool *is_scalar) {
     Suggestion suggestion = {.typed = name};
@@ -151,7 +164,7 @@ static void set_running_scalar(sj_program *handle, const char *name, double valu
     int found = SCALAR_TIME;
     for (int i = 0; i < program->scalars.count && program->scalars.items[i].name; i++)
         found = strcmp(program->scalars.items[i].name, name) ? found : i;
-    machine->scalars[found] = value;
+    machine_assign(machine, found, value);
 }
 
 static sj_status apply_override(sj_program *handle, Override override) {

@@ -87,12 +87,43 @@ static bool refuse_arch(const char *arch, Error *error) {
     char known[64] = "";
     for (int i = 0; i < TARGET_COUNT; i++) {
         size_t used = strlen(known);
-        snprintf(known + used, sizeof known - used, "%s%s", i ? ", " : "", TARGETS[i].arch);
+        snprintf(known + used, sizeof known - used, "%s%.15s", i ? ", " : "", TARGETS[i].arch);
     }
-    return error_set(error, "unknown CPU architecture '%s'; this build knows %s", arch, known);
+    return error_set(error,
+                     "unknown architecture '%s'; this build knows %s, and GPUs named as sm_90 or "
+                     "gfx90a",
+                     arch, known);
+}
+
+// How many of `digits` follow the prefix, or 0 if the name has any other form.
+static size_t digits_after(const char *arch, const char *prefix, const char *digits) {
+    size_t length = strlen(prefix);
+    if (strncmp(arch, prefix, length) != 0 || arch[length] == '0')
+        return 0;
+    size_t count = strspn(arch + length, digits);
+    return arch[length + count] ? 0 : count;
+}
+
+// AMD's waves are 32 wide from gfx10 on, whose names have four digits.
+static bool describe_gpu(Target *target, const char *arch) {
+    size_t cuda_digits = digits_after(arch, "sm_", "0123456789");
+    size_t hip_digits = digits_after(arch, "gfx", "0123456789abcdef");
+    if (cuda_digits != 2 && cuda_digits != 3 && hip_digits != 3 && hip_digits != 4)
+        return false;
+    *target = (Target){.has_fma = true,
+                       .family = cuda_digits ? FAMILY_CUDA : FAMILY_HIP,
+                       .wave = hip_digits == 3 ? 64 : 32};
+    snprintf(target->arch, sizeof target->arch, "%s", arch);
+    return true;
+}
+
+int target_capability(const Target *target) {
+    return (int)strtol(target->arch + strlen("sm_"), NULL, 10);
 }
 
 bool target_describe(Target *target, const char *arch, Error *error) {
+    if (arch && describe_gpu(target, arch))
+        return true;
     if (!arch)
         arch = getenv("STENJIT_ARCH");
     bool is_named = arch && *arch;

@@ -6,8 +6,12 @@
 
 #include "base/error.h"
 
+typedef enum { FAMILY_CPU, FAMILY_CUDA, FAMILY_HIP } Family;
+
+enum { ARCH_CAPACITY = 16 };
+
 typedef struct {
-    const char *arch;         // "avx512", "avx2", "sse2", "neon" or "generic"
+    char arch[ARCH_CAPACITY]; // such as "avx2", "neon", "sm_90" or "gfx90a"; empty if not described
     const char *const *flags; // what a C compiler needs for that; ends with NULL
     int vector_bytes;
     int vector_registers;
@@ -16,9 +20,18 @@ typedef struct {
     bool runs_here;
     uint64_t features; // a hash of every feature that this CPU reports
     int64_t level1_bytes, level2_bytes, last_level_bytes;
+
+    // A GPU has only these, `arch` and `has_fma`. Its plan and source depend on nothing but `arch`,
+    // so a machine with no GPU can fill the cache.
+    Family family;
+    int wave;         // threads that run in step
+    int driver_major; // of the CUDA driver that will load the code, or 0 if that is not known
 } Target;
 
 // Describes the instruction set `arch`. NULL means $STENJIT_ARCH, or else this CPU's best.
 bool target_describe(Target *target, const char *arch, Error *error);
+
+// 90 for sm_90.
+int target_capability(const Target *target);
 
 #endif

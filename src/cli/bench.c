@@ -59,14 +59,16 @@ static ExitStatus time_steps(Benchmark *benchmark, sj_program *program, int64_t 
     return STATUS_OK;
 }
 
-static void work_out_rates(Benchmark *benchmark) {
+static void work_out_rates(Benchmark *benchmark, sj_program *program) {
     double steps_per_second =
         benchmark->steps ? (double)benchmark->steps / benchmark->seconds : NAN;
     benchmark->gcells = 1e-9 * benchmark->facts.cells_per_step * steps_per_second;
     benchmark->effective_gb = 1e-9 * benchmark->facts.bytes_per_step * steps_per_second;
     double copy_rate = NAN;
     Error error = {""};
-    if (!bandwidth_measure(benchmark->facts.threads, &copy_rate, &error))
+    if (benchmark->facts.gpu && program_gpu_copy_rate(program, &copy_rate) != SJ_OK)
+        say_warning("%s", sj_error(program));
+    if (!benchmark->facts.gpu && !bandwidth_measure(benchmark->facts.threads, &copy_rate, &error))
         say_warning("%s", error.message);
     benchmark->copy_gb = 1e-9 * copy_rate;
 }
@@ -86,8 +88,12 @@ static void print_json(const Benchmark *benchmark, Arena *arena, const Json *set
 static void print_table(const Benchmark *benchmark) {
     const ProgramFacts *facts = &benchmark->facts;
     snapshot_print(&benchmark->snapshot);
-    printf("back end   %s, %s, %d thread%s\n", facts->backend, facts->real, facts->threads,
-           facts->threads == 1 ? "" : "s");
+    if (facts->gpu)
+        printf("back end   %s, %s, on %s (%s)\n", facts->backend, facts->real, facts->gpu,
+               facts->arch);
+    else
+        printf("back end   %s, %s, %d thread%s\n", facts->backend, facts->real, facts->threads,
+               facts->threads == 1 ? "" : "s");
     printf("schedule   %s\n", facts->schedule);
     printf("timed      %" PRId64 " steps in %.4g s, after %" PRId64 " to warm up\n",
            benchmark->steps, benchmark->seconds, benchmark->warm_up_steps);
@@ -111,7 +117,7 @@ static ExitStatus bench_spec(sj_program *program, const Arguments *arguments) {
         snapshot_create(&benchmark.snapshot, arguments->arena, program) ||
         time_steps(&benchmark, program, limit))
         return STATUS_FAILED;
-    work_out_rates(&benchmark);
+    work_out_rates(&benchmark, program);
     if (arguments->json)
         print_json(&benchmark, arguments->arena, &settings);
     else

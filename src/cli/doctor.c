@@ -16,8 +16,8 @@
 #include "base/target.h"
 #include "cli/commands.h"
 #include "cli/json.h"
+#include "device/backend.h"
 #include "jit/cache.h"
-#include "jit/compiler.h"
 
 typedef struct {
     const char *name;
@@ -95,10 +95,10 @@ static bool run_trial(const char *backend, Error *error) {
     return !error_is_set(error);
 }
 
-static Finding examine_compiler(Arena *arena, const char *backend, const Compiler *compiler) {
+static Finding examine_backend(Arena *arena, const char *backend) {
     char description[ERROR_CAPACITY];
     Error error = {""};
-    if (!compiler->probe(description, sizeof description, &error))
+    if (!backend_examine(backend, description, sizeof description, &error))
         return failed(arena, backend, error.message);
     if (!run_trial(backend, &error))
         return (Finding){backend, false,
@@ -127,22 +127,17 @@ static void print_table(const Finding *findings, int count) {
 
 ExitStatus command_doctor(const Arguments *arguments) {
     Arena *arena = arguments->arena;
-    Finding cpu = examine_compiler(arena, "cpu", &SYSTEM_COMPILER);
-    Finding tcc = examine_compiler(arena, "tcc", &TCC_COMPILER);
+    Finding cpu = examine_backend(arena, "cpu");
+    Finding tcc = examine_backend(arena, "tcc");
+    Finding cuda = examine_backend(arena, "cuda");
+    Finding hip = examine_backend(arena, "hip");
     Finding findings[] = {
-        examine_processor(arena),
-        examine_openmp(arena),
-        examine_cache(arena),
-        cpu,
-        tcc,
-        {"cuda", false, "this back end is not built yet"},
-        {"hip", false, "this back end is not built yet"},
-    };
+        examine_processor(arena), examine_openmp(arena), examine_cache(arena), cpu, tcc, cuda, hip};
     if (arguments->json)
         print_json(arena, findings, COUNT_OF(findings));
     else
         print_table(findings, COUNT_OF(findings));
-    if (cpu.works || tcc.works)
+    if (cpu.works || tcc.works || cuda.works || hip.works)
         return STATUS_OK;
     return say_error(STATUS_FAILED, "no back end that compiles works here");
 }

@@ -70,8 +70,11 @@ ExitStatus setup_with_program(const Arguments *arguments, ProgramWork *work) {
     return status;
 }
 
-ExitStatus setup_open_reference(const Arguments *arguments, sj_program **program) {
-    return open_program(arguments, true, program);
+ExitStatus setup_open_reference(const Arguments *arguments, const char *arch,
+                                sj_program **program) {
+    ExitStatus status = open_program(arguments, true, program);
+    return status || sj_set_option(*program, "arch", arch) == SJ_OK ? status
+                                                                    : say_failure(*program);
 }
 
 static ExitStatus check_names(sj_program *program, const Arguments *arguments) {

@@ -11,7 +11,7 @@ ExitStatus setup_with_program(const Arguments *arguments, ProgramWork *work);
 
 // Opens the same spec for the reference interpreter. It repeats none of the other program's
 // warnings. The caller closes `*program`, even after a failure.
-ExitStatus setup_open_reference(const Arguments *arguments, sj_program **program);
+ExitStatus setup_open_reference(const Arguments *arguments, const char *arch, sj_program **program);
 
 // Compiles what a run and its saves need, allocates, and writes the loads. `init` has not run yet.
 ExitStatus setup_prepare(sj_program *program, const Arguments *arguments, bool warn);

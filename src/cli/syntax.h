@@ -9,8 +9,7 @@ enum {
     GROUP_SPEC = 1 << 0,
     GROUP_STEPPING = 1 << 1,
     GROUP_RECORDING = 1 << 2,
-    GROUP_ARCH = 1 << 3,
-    GROUP_JSON = 1 << 4,
+    GROUP_JSON = 1 << 3,
 };
 
 struct CommandSyntax {

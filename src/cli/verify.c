@@ -154,8 +154,11 @@ static ExitStatus verify_pair(sj_program *program, sj_program *reference,
 static ExitStatus verify_spec(sj_program *program, const Arguments *arguments) {
     sj_program *reference = NULL;
     ExitStatus status = setup_prepare(program, arguments, true);
+    ProgramFacts facts;
+    if (!status && program_facts(program, &facts) != SJ_OK)
+        status = say_failure(program);
     if (!status)
-        status = setup_open_reference(arguments, &reference);
+        status = setup_open_reference(arguments, facts.arch, &reference);
     if (!status)
         status = setup_prepare(reference, arguments, false);
     if (!status)

@@ -111,7 +111,7 @@ static void start_division(Division *division, const Launch *launch) {
 }
 
 // A reduction's slabs do not depend on the number of threads, so neither does its result.
-static void launch_on_threads(Queue *team, const Launch *launch) {
+static bool launch_on_threads(Queue *team, const Launch *launch) {
     const Kernel *kernel = launch->kernel;
     Division division;
     start_division(&division, launch);
@@ -123,17 +123,62 @@ static void launch_on_threads(Queue *team, const Launch *launch) {
     team_run(team, (int)smaller(threads, division.slabs), run_share, &division,
              offsetof(Division, box) + sizeof(int64_t) * 2 * (size_t)kernel->order.count);
     combine_partials(launch, division.slabs);
+    return true;
 }
 
-static void with_team(const DeviceOptions *options, const KernelList *const *kernels,
-                      int list_count, void (*work)(Queue *queue, void *context), void *context) {
+static void with_team(DeviceContext *context, const KernelList *const *kernels, int list_count,
+                      void (*work)(Queue *queue, void *work_context), void *work_context) {
+    const DeviceOptions *options = &context->options;
     int64_t useful = 1;
     for (int i = 0; i < list_count; i++)
         for (int j = 0; j < kernels[i]->count && useful < options->threads; j++)
             useful =
                 larger(useful, useful_threads(kernels[i]->items[j], &kernels[i]->items[j]->box));
-    team_gather((int)smaller(useful, options->threads), options->flushes_denormals, work, context);
+    team_gather((int)smaller(useful, options->threads), options->flushes_denormals, work,
+                work_context);
 }
 
-const Device CPU_DEVICE = {host_available_bytes, host_allocate, host_release, with_team,
-                           launch_on_threads};
+static bool check_array(DeviceContext *context, const View *view, const char *name, Error *error) {
+    (void)context;
+    return !view->is_on_gpu ||
+           error_set(error,
+                     "'%s' is bound to device memory, but this program runs on the CPU; bind it "
+                     "with SJ_HOST, or choose the back end cuda or hip",
+                     name);
+}
+
+static bool open_cpu(DeviceContext *context, LaunchRoom room, Error *error) {
+    (void)room;
+    return context->target.runs_here ||
+           error_set(error, "this CPU cannot run code for %s", context->target.arch);
+}
+
+static void close_cpu(DeviceContext *context) {
+    (void)context;
+}
+
+static bool copy_views(DeviceContext *context, ViewCopy copy, Error *error) {
+    (void)error;
+    (copy.exchanges ? view_exchange : view_copy)(&copy.to, &copy.from, context->options.threads);
+    return true;
+}
+
+static AnyFunction *find_code(DeviceContext *context, const Compiler *compiler, void *module,
+                              const char *symbol, Error *error) {
+    (void)context;
+    AnyFunction *code = compiler->find(module, symbol);
+    if (!code)
+        error_set(error, "the compiled code has no function %s", symbol);
+    return code;
+}
+
+// The calling thread does part of each launch, so nothing is left to wait for.
+static bool wait_for_nothing(DeviceContext *context, Error *error) {
+    (void)context;
+    (void)error;
+    return true;
+}
+
+const Device CPU_DEVICE = {check_array,   open_cpu,          close_cpu,       host_available_bytes,
+                           host_allocate, host_release,      copy_views,      find_code,
+                           with_team,     launch_on_threads, wait_for_nothing};

@@ -2,6 +2,7 @@
 #ifndef SJ_DEVICE_DEVICE_H
 #define SJ_DEVICE_DEVICE_H
 
+#include "device/view.h"
 #include "emit/emit.h"
 #include "jit/compiler.h"
 
@@ -16,7 +17,7 @@ typedef struct {
     Box box; // not empty
     void *const *arrays;
     const Parameter *parameters;
-    double *results;  // receives the kernel's
+    double *results;  // receives the kernel's; on a GPU, by the next wait
     double *partials; // room for LAUNCH_PARTIALS sets of them, each on cache lines of its own
 } Launch;
 
@@ -26,39 +27,78 @@ static inline int partial_stride(const Kernel *kernel) {
     return (kernel->result_count + 7) / 8 * 8;
 }
 
+enum { CURRENT_DEVICE = -1, DEVICE_NAME_CAPACITY = 256 };
+
+typedef enum { GRAPHS_NEVER, GRAPHS_ALWAYS, GRAPHS_IF_SMALL } GraphUse;
+
 typedef struct {
     int threads;
     bool flushes_denormals;
+    int number;      // of the GPU
+    bool has_stream; // the caller's
+    void *stream;
+    GraphUse graphs;
 } DeviceOptions;
 
+typedef struct Gpu Gpu;
 typedef struct Queue Queue;
 
+// One program's use of a device.
 typedef struct {
+    DeviceOptions options;
+    Target target;
+    char name[DEVICE_NAME_CAPACITY]; // of the GPU, or empty if none has been looked for
+    Gpu *gpu;                        // while a GPU is open
+    AnyFunction *copy_kernel;        // a GPU's, from emit_gpu_copy
+
+    // A GPU's launches return before they have run. Their results must go here, to memory that it
+    // can write; on a CPU this is NULL.
+    double *results;
+    int result_capacity;
+} DeviceContext;
+
+// The most that any launch needs.
+typedef struct {
+    int row_size, results;
+} LaunchRoom;
+
+typedef struct {
+    View to, from;
+    bool exchanges;
+} ViewCopy;
+
+// Work on a GPU is queued in order, and may not have finished when a function returns. After its
+// first failure everything fails, and `wait` gives the cause.
+typedef struct {
+    // Refuses an array that is not in the memory that its view says. The device need not be open.
+    bool (*check_array)(DeviceContext *context, const View *view, const char *name, Error *error);
+    // Refuses a device that cannot run the target's code.
+    bool (*open)(DeviceContext *context, LaunchRoom room, Error *error);
+    void (*close)(DeviceContext *context);
     // The bytes that could still be allocated.
-    double (*available_bytes)(void);
+    double (*available_bytes)(DeviceContext *context);
     // Zeroed. `number` tells apart the buffers of one program, which are placed not to alias.
-    bool (*allocate)(const DeviceOptions *options, size_t bytes, int number, Memory *memory);
-    void (*release)(Memory *memory);
+    bool (*allocate)(DeviceContext *context, size_t bytes, int number, Memory *memory);
+    void (*release)(DeviceContext *context, Memory *memory);
+    // As view_copy or view_exchange. The host's memory is no longer in use when it returns.
+    bool (*copy)(DeviceContext *context, ViewCopy copy, Error *error);
+    // A kernel of a compiler's module, or NULL.
+    AnyFunction *(*load)(DeviceContext *context, const Compiler *compiler, void *module,
+                         const char *symbol, Error *error);
     // Calls `work`, on this thread, with a queue for its launches, which are among `kernels`.
-    // Everything has finished when it returns.
-    void (*with_queue)(const DeviceOptions *options, const KernelList *const *kernels,
-                       int list_count, void (*work)(Queue *queue, void *context), void *context);
-    void (*launch)(Queue *queue, const Launch *launch);
+    // All have been started when it returns.
+    void (*with_queue)(DeviceContext *context, const KernelList *const *kernels, int list_count,
+                       void (*work)(Queue *queue, void *work_context), void *work_context);
+    bool (*launch)(Queue *queue, const Launch *launch);
+    bool (*wait)(DeviceContext *context, Error *error);
 } Device;
 
 extern const Device CPU_DEVICE;
+extern const Device GPU_DEVICE;
 
-typedef struct {
-    const char *name;
-    const Device *device;
-    const Compiler *compiler; // NULL for the interpreter
-    SourceCode (*emit)(Program *program, const KernelList *kernels, size_t unit_bytes);
-} Backend;
-
-// Checks a name without looking for the back end. "auto" is a name too.
-bool backend_is_known(const char *name, Error *error);
-// The back end of that name if it can be used here, or for "auto" the first that can.
-const Backend *backend_choose(const char *name, Error *error);
+static inline bool context_is_gpu(const DeviceContext *context) {
+    return context->target.family != FAMILY_CPU;
+}
 
 int default_thread_count(void);
 

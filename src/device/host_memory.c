@@ -60,7 +60,8 @@ static double control_group_limit(void) {
     return limit;
 }
 
-double host_available_bytes(void) {
+double host_available_bytes(DeviceContext *context) {
+    (void)context;
     char kibibytes[128];
     if (!read_line("/proc/meminfo", "MemAvailable:", kibibytes, sizeof kibibytes))
         return control_group_limit();
@@ -105,9 +106,9 @@ static bool map_medium(size_t bytes, int number, Memory *memory) {
     return true;
 }
 
-bool host_allocate(const DeviceOptions *options, size_t bytes, int number, Memory *memory) {
+bool host_allocate(DeviceContext *context, size_t bytes, int number, Memory *memory) {
     if (bytes >= HUGE_PAGE / 2)
-        return map_large(options, bytes, number, memory);
+        return map_large(&context->options, bytes, number, memory);
     if (bytes >= SMALLEST_MAPPING)
         return map_medium(bytes, number, memory);
     void *allocation;
@@ -117,7 +118,8 @@ bool host_allocate(const DeviceOptions *options, size_t bytes, int number, Memor
     return true;
 }
 
-void host_release(Memory *memory) {
+void host_release(DeviceContext *context, Memory *memory) {
+    (void)context;
     if (memory->bytes >= SMALLEST_MAPPING)
         munmap(memory->allocation, memory->bytes);
     else

@@ -4,8 +4,8 @@
 
 #include "device/device.h"
 
-double host_available_bytes(void);
-bool host_allocate(const DeviceOptions *options, size_t bytes, int number, Memory *memory);
-void host_release(Memory *memory);
+double host_available_bytes(DeviceContext *context);
+bool host_allocate(DeviceContext *context, size_t bytes, int number, Memory *memory);
+void host_release(DeviceContext *context, Memory *memory);
 
 #endif

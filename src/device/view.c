@@ -8,12 +8,6 @@
 
 enum { ELEMENTS_PER_THREAD = 1 << 16, CHUNK_BYTES = 1024 };
 
-// Both views have rank 3, with the smallest stride of the first last.
-typedef struct {
-    View to, from;
-    bool exchanges;
-} Copy;
-
 View view_of_layout(const Layout *layout, void *origin) {
     View view = {origin, layout->storage, .rank = 0};
     FOR_EACH_AXIS (axis, layout->box.axes) {
@@ -38,7 +32,7 @@ static char *element(const View *view, int64_t i, int64_t j, int64_t k) {
     return (char *)view->origin + offset * storage_bytes(view->storage);
 }
 
-static void copy_run(const Copy *copy, char *to, char *from, int64_t count) {
+static void copy_run(const ViewCopy *copy, char *to, char *from, int64_t count) {
     Storage storage = copy->to.storage;
     int64_t to_stride = copy->to.strides[2];
     int64_t from_stride = copy->from.strides[2];
@@ -58,8 +52,9 @@ static void copy_run(const Copy *copy, char *to, char *from, int64_t count) {
     }
 }
 
+// The dimensions of the views have been sorted.
 static void copy_share(const void *context, int thread, int threads) {
-    const Copy *copy = context;
+    const ViewCopy *copy = context;
     const int64_t *shape = copy->to.shape;
     int64_t total = shape[0] * shape[1] * shape[2];
     int64_t share = divide_up(total, threads);
@@ -75,7 +70,7 @@ static void copy_share(const void *context, int thread, int threads) {
 }
 
 static void copy_on_team(Queue *team, void *copy) {
-    team_run(team, team_size(team), copy_share, copy, sizeof(Copy));
+    team_run(team, team_size(team), copy_share, copy, sizeof(ViewCopy));
 }
 
 static void swap_dimensions(View *view, int i, int j) {
@@ -90,20 +85,32 @@ static int64_t stride_key(const View *view, int dimension) {
     return view->shape[dimension] == 1 ? INT64_MAX : llabs(view->strides[dimension]);
 }
 
-static void run_copy(Copy copy, int threads) {
-    for (int i = copy.to.rank; i < MAX_ARRAY_AXES; i++) {
-        copy.to.shape[i] = copy.from.shape[i] = 1;
-        copy.to.strides[i] = copy.from.strides[i] = 0;
+void view_sort_dimensions(View *leader, View *follower) {
+    for (int i = leader->rank; i < MAX_ARRAY_AXES; i++) {
+        leader->shape[i] = follower->shape[i] = 1;
+        leader->strides[i] = follower->strides[i] = 0;
     }
+    leader->rank = follower->rank = MAX_ARRAY_AXES;
     for (int i = 0; i < MAX_ARRAY_AXES; i++) {
         for (int j = i + 1; j < MAX_ARRAY_AXES; j++) {
-            if (stride_key(&copy.to, i) < stride_key(&copy.to, j)) {
-                swap_dimensions(&copy.to, i, j);
-                swap_dimensions(&copy.from, i, j);
+            if (stride_key(leader, i) < stride_key(leader, j)) {
+                swap_dimensions(leader, i, j);
+                swap_dimensions(follower, i, j);
             }
         }
     }
-    int64_t useful = copy.to.shape[0] * copy.to.shape[1] * copy.to.shape[2] / ELEMENTS_PER_THREAD;
+}
+
+View view_slice(View view, int dimension, int64_t first, int64_t count) {
+    view.origin =
+        (char *)view.origin + first * view.strides[dimension] * storage_bytes(view.storage);
+    view.shape[dimension] = count;
+    return view;
+}
+
+static void run_copy(ViewCopy copy, int threads) {
+    view_sort_dimensions(&copy.to, &copy.from);
+    int64_t useful = view_elements(&copy.to) / ELEMENTS_PER_THREAD;
     if (useful > 1 && threads > 1)
         team_gather((int)smaller(useful, threads), false, copy_on_team, &copy);
     else
@@ -111,9 +118,9 @@ static void run_copy(Copy copy, int threads) {
 }
 
 void view_copy(const View *to, const View *from, int threads) {
-    run_copy((Copy){*to, *from, false}, threads);
+    run_copy((ViewCopy){*to, *from, false}, threads);
 }
 
 void view_exchange(const View *a, const View *b, int threads) {
-    run_copy((Copy){*a, *b, true}, threads);
+    run_copy((ViewCopy){*a, *b, true}, threads);
 }

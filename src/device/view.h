@@ -1,4 +1,4 @@
-// An array of up to three dimensions anywhere in the host's memory, and copies between two.
+// An array of up to three dimensions anywhere in memory, and copies between two on the host.
 #ifndef SJ_DEVICE_VIEW_H
 #define SJ_DEVICE_VIEW_H
 
@@ -9,10 +9,25 @@ typedef struct {
     Storage storage;
     int rank;
     int64_t shape[MAX_ARRAY_AXES], strides[MAX_ARRAY_AXES]; // in elements
+    bool is_on_gpu;
 } View;
 
 // Of an array that starts at index 0.
 View view_of_layout(const Layout *layout, void *origin);
+
+// Gives two views of one shape rank 3, and reorders their dimensions alike, so that the strides of
+// the first fall.
+void view_sort_dimensions(View *leader, View *follower);
+
+// The part of a view from `first` on along one dimension, with `count` places there.
+View view_slice(View view, int dimension, int64_t first, int64_t count);
+
+static inline int64_t view_elements(const View *view) {
+    int64_t count = 1;
+    for (int i = 0; i < view->rank; i++)
+        count *= view->shape[i];
+    return count;
+}
 
 // Both have one shape, and do not overlap. Values are converted as a store would convert them.
 void view_copy(const View *to, const View *from, int threads);

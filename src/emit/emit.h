@@ -27,7 +27,23 @@ typedef struct {
     KernelPlace *places;      // by kernel; those with the same code share one
 } SourceCode;
 
-// The thread's locale must be "C". A unit is closed once it has `unit_bytes` of kernels.
-SourceCode emit_for_cpu(Program *program, const KernelList *kernels, size_t unit_bytes);
+typedef struct {
+    Program *program;
+    const Target *target;
+    const KernelList *kernels;
+    size_t unit_bytes; // a unit is closed once it has this many bytes of kernels
+} EmitJob;
+
+// The thread's locale must be "C".
+SourceCode emit_for_cpu(const EmitJob *job);
+
+// A GPU kernel's arguments are the origins of its arrays, up to GPU_MOST_ARRAY_ARGUMENTS, and the
+// address of its row. One that reduces also takes the scratch memory, and a count that is 0 except
+// in its finishing launch, where it is the first launch's grid. Each argument has 8 bytes.
+SourceCode emit_for_gpu(const EmitJob *job);
+
+// A unit that holds GPU_COPY_SYMBOL, whose arguments templates/gpu_copy.cu describes.
+#define GPU_COPY_SYMBOL "copy_view"
+const char *emit_gpu_copy(Arena *arena, const Target *target);
 
 #endif

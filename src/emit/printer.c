@@ -14,6 +14,21 @@ const char *type_name(Type type) {
     return NAMES[type];
 }
 
+bool is_narrow_index(const Printer *printer, const Node *node) {
+    if (!printer->narrowing || node->type != TYPE_INDEX)
+        return false;
+    Interval interval = interval_of(printer->narrowing, node);
+    return interval.low >= -INT32_MAX && interval.high <= INT32_MAX;
+}
+
+// Whether the node and all its indices are narrow.
+static bool has_narrow_operands(const Printer *printer, const Node *node) {
+    for (int i = 0; i < node->count; i++)
+        if (node->operands[i]->type == TYPE_INDEX && !is_narrow_index(printer, node->operands[i]))
+            return false;
+    return is_narrow_index(printer, node);
+}
+
 // The fewest digits that give the same number back.
 static const char *real_literal(Arena *arena, Type type, double number) {
     char digits[40];
@@ -55,13 +70,13 @@ const char *index_name(const Printer *printer, int axis) {
 const char *declare_value(Printer *printer, bool in_body, const char *type,
                           const char *expression) {
     const char *name = arena_format(printer->arena, "t%d", printer->name_count++);
-    text_format(in_body ? &printer->body->text : &printer->head, "%sconst %s %s = %s;\n",
-                in_body ? "        " : "    ", type, name, expression);
+    text_format(in_body ? &printer->body->text : &printer->head, "%*sconst %s %s = %s;\n",
+                in_body ? 8 : 4 + 4 * printer->depth, "", type, name, expression);
     return name;
 }
 
 const char *declare_like(Printer *printer, const Node *node, const char *expression) {
-    const char *type = type_name(node->type);
+    const char *type = is_narrow_index(printer, node) ? "i32" : type_name(node->type);
     if (is_vector(printer, node))
         type = arena_format(printer->arena, "v%s", type);
     return declare_value(printer, changes_along_row(printer, node), type, expression);
@@ -231,7 +246,8 @@ static const char *scalar_function(Printer *printer, const Node *node) {
     if (entry->library_name && node->op != OP_MODULO)
         return arena_format(printer->arena, "%s%s", entry->library_name,
                             node->type == TYPE_F32 ? "f" : "");
-    return arena_format(printer->arena, "%s_%s", entry->name, type_name(node->type));
+    return arena_format(printer->arena, "%s_%s", entry->name,
+                        has_narrow_operands(printer, node) ? "i32" : type_name(node->type));
 }
 
 static const char *function_call(Printer *printer, const Node *node, const char *const *operands) {
@@ -283,6 +299,10 @@ static const char *operation(Printer *printer, const Node *node) {
     for (int i = 0; i < node->count; i++)
         operands[i] = vector ? print_for_lanes(printer, node->operands[i])
                              : print_value(printer, node->operands[i]);
+    bool widens = infix_symbol(node->op) && node->type == TYPE_INDEX &&
+                  !is_narrow_index(printer, node) && is_narrow_index(printer, node->operands[0]);
+    if (widens)
+        operands[0] = arena_format(arena, "(i64)%s", operands[0]);
     if (infix_symbol(node->op))
         return arena_format(
             arena, vector && op_is_comparison(node->op) ? "CONVERT(truth, %s %s %s)" : "%s %s %s",
@@ -291,7 +311,7 @@ static const char *operation(Printer *printer, const Node *node) {
         return arena_format(arena, "-%s", operands[0]);
     if (node->op == OP_NOT)
         return arena_format(arena, vector ? "~%s" : "!%s", operands[0]);
-    if (node->op == OP_SELECT && !vector && node->type != TYPE_INDEX)
+    if (node->op == OP_SELECT && !vector && (node->type != TYPE_INDEX || printer->narrowing))
         return arena_format(arena, "%s ? %s : %s", operands[0], operands[1], operands[2]);
     if (node->op != OP_STORED)
         return function_call(printer, node, operands);
@@ -324,9 +344,17 @@ static const char *print_new_value(Printer *printer, const Node *node) {
     }
 }
 
+const char *known_name(const Printer *printer, const Node *node, int64_t tag) {
+    const char *name = NULL;
+    for (; printer && !name; printer = printer->outer)
+        name = map_get(&printer->names, node, tag);
+    return name;
+}
+
 const char *print_value(Printer *printer, const Node *node) {
-    Map *names = changes_along_row(printer, node) ? &printer->body->names : &printer->names;
-    const char *name = map_get(names, node, 0);
+    bool is_in_body = changes_along_row(printer, node);
+    Map *names = is_in_body ? &printer->body->names : &printer->names;
+    const char *name = is_in_body ? map_get(names, node, 0) : known_name(printer, node, 0);
     if (!name) {
         name = print_new_value(printer, node);
         map_put(names, node, 0, name);

@@ -48,6 +48,11 @@ struct Printer {
     Body *body;
     bool *used_tables;                                       // for each table, in f64 and in f32
     const char *(*load)(Printer *printer, const Node *load); // gives a declared name
+
+    // A GPU's code is scalar and has no bodies, but nests.
+    const Printer *outer; // its names are visible here; may be NULL
+    int depth;            // of nesting within the function
+    Ranges *narrowing;    // if set, an index that these ranges keep small has 32 bits
 };
 
 static inline bool changes_along_row(const Printer *printer, const Node *node) {
@@ -59,11 +64,14 @@ static inline bool is_vector(const Printer *printer, const Node *node) {
 }
 
 const char *type_name(Type type);
+bool is_narrow_index(const Printer *printer, const Node *node);
 const char *literal(Arena *arena, Type type, Value value);
 // Letters, digits and underscores only, whatever the user wrote.
 const char *identifier(Arena *arena, char prefix, int number, const char *name);
 const char *index_name(const Printer *printer, int axis);
 
+// The name that this printer or an outer one has for a node with this tag, or NULL.
+const char *known_name(const Printer *printer, const Node *node, int64_t tag);
 // A name or a literal for the value, after printing what it needs.
 const char *print_value(Printer *printer, const Node *node);
 // The same, as a vector if the kernel has vectors.

@@ -10,6 +10,11 @@ static bool is_plus_constant(const Node *node) {
     return node->op == OP_ADD && node->type == TYPE_INDEX && node_is_constant(node->operands[1]);
 }
 
+Node *offset_index(Graph *graph, int axis, int64_t offset) {
+    return graph_binary(graph, OP_ADD, graph_leaf(graph, OP_INDEX, TYPE_INDEX, axis),
+                        graph_integer(graph, offset));
+}
+
 bool node_is_offset_index(const Node *node, int *axis, int64_t *offset) {
     const Node *base = is_plus_constant(node) ? node->operands[0] : node;
     *offset = is_plus_constant(node) ? node->operands[1]->value.integer : 0;

@@ -14,7 +14,8 @@ static inline bool node_is_absent_term(const Node *node) {
     return node_is_constant(node) && node->subject == 1;
 }
 
-// Whether a typed node is the index of an axis plus a constant.
+// The index of an axis plus a constant, and whether a typed node is one.
+Node *offset_index(Graph *graph, int axis, int64_t offset);
 bool node_is_offset_index(const Node *node, int *axis, int64_t *offset);
 
 #endif

@@ -81,6 +81,10 @@ bool box_is_empty(const Box *box);
 bool box_same_range(const Box *a, const Box *b, AxisSet axes);
 bool box_equals(const Box *a, const Box *b);
 
+static inline int64_t box_extent(const Box *box, int axis) {
+    return box->high[axis] > box->low[axis] ? box->high[axis] - box->low[axis] : 0;
+}
+
 // Grows `box` along its axes to cover `other`.
 void box_include(Box *box, const Box *other);
 

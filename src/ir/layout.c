@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 
 enum { SHORT_AXIS = 16, LONG_ROW_LINES = 16, LONG_PLANE_ROWS = 32 };
+enum { GPU_LINE = 128, GPU_SECTOR = 32, GPU_PADDED_UNITS = 8 };
 
 #define MOST_BYTES 0x1p60
 
@@ -40,24 +41,37 @@ AxisOrder axis_order_choose(const Program *program, const Layout *model) {
     return sort_axes(axis_bit(program->axis_count) - 1, keys);
 }
 
-// Odd counts of lines and rows keep neighbouring rows and planes in different cache sets.
-Layout layout_padded(Arena *arena, const Array *array, const AxisOrder *order) {
+// The bytes to which a row is padded. A GPU's waves run on from one short row into the next, so
+// there padding would waste the memory's sectors.
+static int64_t row_alignment(const Array *array, int axis, Family family) {
+    int element = storage_bytes(array->storage);
+    int64_t bytes = box_extent(&array->box, axis) * element;
+    if (family == FAMILY_CPU)
+        return CACHE_LINE;
+    return bytes >= (int64_t)GPU_PADDED_UNITS * GPU_LINE     ? GPU_LINE
+           : bytes >= (int64_t)GPU_PADDED_UNITS * GPU_SECTOR ? GPU_SECTOR
+                                                             : element;
+}
+
+// On a CPU, odd counts of lines and rows keep neighbouring rows and planes in different cache sets.
+Layout layout_padded(Arena *arena, const Array *array, const AxisOrder *order, Family family) {
     Layout layout = {array->storage, array->box, .is_padded = true, .count = 1};
     double bytes = box_points(&array->box) * storage_bytes(array->storage);
     if (bytes > MOST_BYTES / CACHE_LINE)
         arena_fail(arena, "'%s' needs %.4g bytes of memory, which no machine has", array->name,
                    bytes);
-    int64_t line = CACHE_LINE / storage_bytes(array->storage);
     int remaining = axis_count(array->box.axes);
     for (int i = order->count - 1; i >= 0; i--) {
         int axis = order->axes[i];
         if (!has_axis(array->box.axes, axis))
             continue;
         bool is_row = layout.count == 1;
-        int64_t unit = is_row ? line : 1;
+        int64_t unit =
+            is_row ? row_alignment(array, axis, family) / storage_bytes(array->storage) : 1;
         int64_t low = round_down(array->box.low[axis], unit);
         int64_t units = divide_up(array->box.high[axis] - low, unit);
-        if (--remaining > 0 && units >= (is_row ? LONG_ROW_LINES : LONG_PLANE_ROWS))
+        bool is_long = units >= (is_row ? LONG_ROW_LINES : LONG_PLANE_ROWS);
+        if (--remaining > 0 && is_long && family == FAMILY_CPU)
             units |= 1;
         layout.strides[axis] = layout.count;
         layout.first += low * layout.count;
@@ -84,6 +98,16 @@ bool layout_equals(const Layout *a, const Layout *b) {
         return false;
     FOR_EACH_AXIS (axis, a->box.axes)
         if (a->strides[axis] != b->strides[axis])
+            return false;
+    return true;
+}
+
+bool layout_has_vectors(const Layout *layout, int axis, int width) {
+    if (!layout->is_padded || !has_axis(layout->box.axes, axis) || layout->strides[axis] != 1 ||
+        layout->first % width != 0 || layout->count % width != 0)
+        return false;
+    FOR_EACH_AXIS (other, layout->box.axes & ~axis_bit(axis))
+        if (layout->strides[other] % width != 0)
             return false;
     return true;
 }

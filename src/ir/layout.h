@@ -2,6 +2,7 @@
 #ifndef SJ_IR_LAYOUT_H
 #define SJ_IR_LAYOUT_H
 
+#include "base/target.h"
 #include "ir/program.h"
 
 enum { CACHE_LINE = 64 };
@@ -11,8 +12,8 @@ typedef struct {
     Storage storage;
     Box box;
     int64_t strides[MAX_AXES];
-    // The library's own layout: each row starts on a cache line at index 0, and may be read and
-    // written in whole lines.
+    // The library's own layout. On a CPU each row starts on a cache line at index 0, and may be
+    // read and written in whole lines.
     bool is_padded;
     int64_t first, count; // the offsets that memory must cover
 } Layout;
@@ -30,9 +31,13 @@ AxisOrder axis_order_choose(const Program *program, const Layout *model);
 // The layout's axes, from largest stride to smallest. Those with one point come first.
 AxisOrder layout_axis_order(const Layout *layout);
 
-Layout layout_padded(Arena *arena, const Array *array, const AxisOrder *order);
+Layout layout_padded(Arena *arena, const Array *array, const AxisOrder *order, Family family);
 Layout layout_strided(const Array *array, const int64_t *strides); // one for each of its axes
 bool layout_equals(const Layout *a, const Layout *b);
+
+// Whether the `width` points along `axis` from any multiple of `width` are one aligned piece of the
+// array's memory, wherever they include a point of the array.
+bool layout_has_vectors(const Layout *layout, int axis, int width);
 
 static inline double layout_bytes(const Layout *layout) {
     return (double)layout->count * storage_bytes(layout->storage);

@@ -36,7 +36,7 @@ static Value compute(Uniforms *uniforms, const Node *node) {
     case OP_CONSTANT:
         return node->value;
     case OP_SCALAR:
-        values[0].real = uniforms->scalars[node->subject];
+        values[0].real = uniform_scalar(uniforms, node->subject);
         return operator_apply(OP_CONVERT, node->type, TYPE_F64, values);
     case OP_TABLE:
         return table_lookup(&uniforms->program->tables.items[node->subject], node->type,

@@ -12,6 +12,11 @@ typedef struct {
     uint64_t stamp;
     int capacity;
     bool met_nan; // in anything evaluated since the last uniform_forget
+
+    // If there are such flags, `settle` is called before a scalar whose flag is set is read.
+    const bool *is_pending;
+    void (*settle)(void *context);
+    void *settle_context;
 } Uniforms;
 
 // Makes room for every node that the graph has now. Evaluating allocates nothing.
@@ -21,6 +26,12 @@ void uniform_reserve(Uniforms *uniforms, const Program *program);
 static inline void uniform_forget(Uniforms *uniforms) {
     uniforms->stamp++;
     uniforms->met_nan = false;
+}
+
+static inline double uniform_scalar(const Uniforms *uniforms, int scalar) {
+    if (uniforms->is_pending && uniforms->is_pending[scalar])
+        uniforms->settle(uniforms->settle_context);
+    return uniforms->scalars[scalar];
 }
 
 // Branches not taken are not evaluated.

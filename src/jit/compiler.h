@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/target.h"
+#include "plan/gpu_form.h"
 
 typedef void AnyFunction(void);
 
@@ -22,22 +23,26 @@ typedef struct {
     const MathSymbol *symbols;
     int symbol_count;
     const Reporter *reporter;
-    void **modules; // receives one for each source; NULL to fill the cache and load nothing
-    int built;      // receives the number of binaries that were not found in the cache
+    bool flushes_denormals; // a GPU's code has that compiled in
+    void **modules;         // receives one for each source; NULL to fill the cache and load nothing
+    int built;              // receives the number of binaries that were not found in the cache
 } BuildJob;
 
 typedef struct {
-    // Whether it can be used here. If so, `description` says what was found; if not, the error
-    // names the cause and the cure. It starts no process.
-    bool (*probe)(char *description, size_t capacity, Error *error);
+    // Whether it can be used here, for that target. If so, `description` says what was found; if
+    // not, the error names the cause and the cure. It starts no process.
+    bool (*probe)(const Target *target, char *description, size_t capacity, Error *error);
     // On failure no module is left loaded. Safe to call from several threads and processes.
     bool (*build)(BuildJob *job, Error *error);
-    AnyFunction *(*find)(void *module, const char *name);
+    AnyFunction *(*find)(void *module, const char *name); // NULL for a GPU, whose driver does that
     void (*unload)(void *module);
     bool has_vectors; // it understands GNU vector extensions
+    GpuResources (*resources)(void *module, const char *name); // NULL for a CPU
 } Compiler;
 
 extern const Compiler SYSTEM_COMPILER;
 extern const Compiler TCC_COMPILER;
+extern const Compiler CUDA_COMPILER; // their modules are GpuBinary
+extern const Compiler HIP_COMPILER;
 
 #endif

@@ -1,39 +1,14 @@
-// Builds with the system's C compiler, through the cache.
-#include <pthread.h>
-#include <sched.h>
-#include <stdatomic.h>
+// Builds with the system's C compiler.
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/numbers.h"
-#include "jit/cache.h"
-#include "jit/cache_entry.h"
-#include "jit/compiler.h"
+#include "jit/cached_build.h"
 #include "jit/module.h"
 #include "jit/toolchain.h"
 
-enum { MOST_COMPILES_AT_ONCE = 64 };
-
-// A source whose binary the cache does not hold.
-typedef struct {
-    int index;
-    CacheKey key;
-    Bytes binary;
-    Error error;
-} Miss;
-
-typedef struct {
-    BuildJob *job;
-    Toolchain toolchain;
-    char cache[PATH_MAX];
-    Error cache_error; // once it is set, the cache is left alone
-    Miss *misses;
-    int miss_count;
-    atomic_int next_miss;
-} Build;
-
-static bool probe(char *description, size_t capacity, Error *error) {
+static bool probe(const Target *target, char *description, size_t capacity, Error *error) {
+    (void)target;
     Toolchain toolchain;
     if (!toolchain_find(&toolchain, error))
         return false;
@@ -45,128 +20,27 @@ static bool probe(char *description, size_t capacity, Error *error) {
     return true;
 }
 
-static bool load(BuildJob *job, int index, Bytes binary, Error *error) {
-    if (!job->modules)
-        return true;
-    job->modules[index] = module_load(binary, error);
-    return job->modules[index] != NULL;
+static bool compile(const void *toolchain, const BuildJob *job, const char *source, Bytes *binary,
+                    Error *error) {
+    return toolchain_compile(toolchain, job->target, source, binary, error);
 }
 
-// An entry that does not load, such as one made against a newer libm, counts as absent.
-static bool load_cached(Build *build, int index, CacheKey key) {
-    Bytes binary;
-    if (error_is_set(&build->cache_error) || !cache_entry_read(build->cache, key, &binary))
+static bool build(BuildJob *job, Error *error) {
+    Toolchain toolchain;
+    if (!toolchain_find(&toolchain, error))
         return false;
-    Error ignored = {0};
-    bool is_loaded = load(build->job, index, binary, &ignored);
-    free(binary.data);
-    return is_loaded;
-}
-
-static void search_cache(Build *build) {
-    const BuildJob *job = build->job;
-    CacheKey common = toolchain_key(&build->toolchain, job->target);
-    cache_binaries_directory(build->cache, sizeof build->cache, &build->cache_error);
-    for (int i = 0; i < job->source_count; i++) {
-        CacheKey key = common;
-        cache_key_add_string(&key, job->sources[i]);
-        if (!load_cached(build, i, key))
-            build->misses[build->miss_count++] = (Miss){.index = i, .key = key};
-    }
-}
-
-// Misses are claimed in order, so all those before the first failure are compiled.
-static void *compile_claimed(void *context) {
-    Build *build = context;
-    for (int i; (i = atomic_fetch_add(&build->next_miss, 1)) < build->miss_count;) {
-        Miss *miss = &build->misses[i];
-        const char *source = build->job->sources[miss->index];
-        if (!toolchain_compile(&build->toolchain, build->job->target, source, &miss->binary,
-                               &miss->error))
-            atomic_store(&build->next_miss, build->miss_count);
-    }
-    return NULL;
-}
-
-static int usable_cores(void) {
-    cpu_set_t cores;
-    // It fails only if there are more than the set can hold.
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : CPU_SETSIZE;
-}
-
-// Each thread only waits for a compiler. OpenMP's would spin meanwhile, and inside a host's
-// parallel region there would be just one.
-static void compile_misses(Build *build) {
-    pthread_t threads[MOST_COMPILES_AT_ONCE];
-    int64_t wanted = smaller(smaller(build->miss_count, usable_cores()), MOST_COMPILES_AT_ONCE);
-    int started = 0;
-    while (started + 1 < wanted && !pthread_create(&threads[started], NULL, compile_claimed, build))
-        started++;
-    compile_claimed(build);
-    for (int i = 0; i < started; i++)
-        pthread_join(threads[i], NULL);
-}
-
-// A binary is loaded before it is stored, so that one that cannot load is not kept.
-static bool load_and_store(Build *build, const Miss *miss, Error *error) {
-    if (error_is_set(&miss->error))
-        return error_set(error, "%s", miss->error.message);
-    if (!load(build->job, miss->index, miss->binary, error))
-        return false;
-    build->job->built++;
-    if (!error_is_set(&build->cache_error))
-        cache_entry_write(build->cache, miss->key, miss->binary, &build->cache_error);
-    return true;
-}
-
-static void warn_once_of_cache(const Build *build) {
-    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
-    const Reporter *reporter = build->job->reporter;
-    if (reporter && reporter->warn && !atomic_flag_test_and_set(&has_warned))
-        report_warning(reporter,
-                       "%s; compiled kernels will not be kept (set STENJIT_CACHE to a folder that "
-                       "can be written)",
-                       build->cache_error.message);
-}
-
-static bool build_misses(Build *build, Error *error) {
-    compile_misses(build);
-    bool is_built = true;
-    for (int i = 0; i < build->miss_count; i++) {
-        is_built = is_built && load_and_store(build, &build->misses[i], error);
-        free(build->misses[i].binary.data);
-    }
-    if (error_is_set(&build->cache_error))
-        warn_once_of_cache(build);
-    cache_trim(build->job->reporter);
-    toolchain_remove_abandoned();
-    return is_built;
-}
-
-static bool build_job(BuildJob *job, Error *error) {
-    job->built = 0;
-    for (int i = 0; job->modules && i < job->source_count; i++)
-        job->modules[i] = NULL;
-    Build build = {.job = job};
-    if (!toolchain_find(&build.toolchain, error))
-        return false;
-    build.misses = malloc(sizeof(Miss) * (size_t)larger(job->source_count, 1));
-    if (!build.misses)
-        return error_set(error, "out of memory while compiling");
-
-    search_cache(&build);
-    bool is_built = build.miss_count == 0 || build_misses(&build, error);
-    free(build.misses);
-    for (int i = 0; !is_built && job->modules && i < job->source_count; i++) {
-        module_unload(job->modules[i]);
-        job->modules[i] = NULL;
-    }
+    Builder builder = {&toolchain,    toolchain_key(&toolchain, job->target),
+                       compile,       module_load,
+                       module_unload, .is_reentrant = true};
+    bool is_built = cached_build(&builder, job, error);
+    if (job->built || !is_built)
+        toolchain_remove_abandoned();
     return is_built;
 }
 
 const Compiler SYSTEM_COMPILER = {
     .probe = probe,
-    .build = build_job,
+    .build = build,
     .find = module_find,
     .unload = module_unload,
     .has_vectors = true,

@@ -41,7 +41,8 @@ static const MathSymbol RUNTIME_SYMBOLS[] = {
     {"__fixunsdfdi", (AnyFunction *)double_to_unsigned},
 };
 
-static bool probe(char *description, size_t capacity, Error *error) {
+static bool probe(const Target *target, char *description, size_t capacity, Error *error) {
+    (void)target;
     (void)error;
     snprintf(description, capacity, "libtcc, linked in");
     return true;
@@ -146,7 +147,8 @@ static bool refuse(Error *error) {
 #endif
 }
 
-static bool probe(char *description, size_t capacity, Error *error) {
+static bool probe(const Target *target, char *description, size_t capacity, Error *error) {
+    (void)target;
     (void)description, (void)capacity;
     return refuse(error);
 }

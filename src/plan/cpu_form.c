@@ -28,10 +28,6 @@ typedef struct {
     int row_axis, element_bytes;
 } Model;
 
-static int64_t extent(const Box *box, int axis) {
-    return larger(0, box->high[axis] - box->low[axis]);
-}
-
 // A store whose element is computed may hit one element twice in a vector.
 static bool can_use_vectors(const Model *model) {
     const Kernel *kernel = model->kernel;
@@ -41,7 +37,7 @@ static bool can_use_vectors(const Model *model) {
             if (has_axis(indices[j]->axes, model->row_axis) && indices[j]->op != OP_INDEX)
                 return false;
     }
-    return extent(&kernel->box, model->row_axis) >= SHORTEST_VECTOR_ROW;
+    return box_extent(&kernel->box, model->row_axis) >= SHORTEST_VECTOR_ROW;
 }
 
 // How many places along an axis the loads of one array cover, or 0 if it does not vary along it.
@@ -80,7 +76,7 @@ static int choose_unroll(const Model *model, const CpuForm *form) {
                           unroll * kernel->arrays.count > UNROLLED_STREAMS))
         unroll /= 2;
     unroll = schedule_choose(model->schedule, KEY_UNROLL, unroll);
-    return (int)larger(1, smaller(unroll, extent(&form->interior, axis)));
+    return (int)larger(1, smaller(unroll, box_extent(&form->interior, axis)));
 }
 
 // The planes that neighbouring values of the outermost index share should stay in level 2.
@@ -89,10 +85,10 @@ static int64_t choose_tile(const Model *model, const CpuForm *form) {
     double bytes_per_row = 0;
     for (int i = 0; i < kernel->arrays.count; i++) {
         int64_t planes = larger(load_span(model, i, kernel->order.axes[0]), 1) + form->unroll - 1;
-        bytes_per_row += (double)(planes * extent(&kernel->box, model->row_axis)) *
+        bytes_per_row += (double)(planes * box_extent(&kernel->box, model->row_axis)) *
                          storage_bytes(kernel->arrays.items[i].layout->storage);
     }
-    int64_t rows = extent(&kernel->box, kernel->order.axes[1]);
+    int64_t rows = box_extent(&kernel->box, kernel->order.axes[1]);
     int64_t fitting =
         (int64_t)fmax(8, 0.6 * (double)model->target->level2_bytes / fmax(bytes_per_row, 1));
     bool pays = fitting < rows && reuses_along(model, kernel->order.axes[0]);
@@ -102,7 +98,7 @@ static int64_t choose_tile(const Model *model, const CpuForm *form) {
 
 // Strips keep the rows that neighbouring values of the middle index share in level 1.
 static int64_t choose_strip(const Model *model, const CpuForm *form) {
-    int64_t vectors = divide_up(extent(&model->kernel->box, model->row_axis), form->lanes);
+    int64_t vectors = divide_up(box_extent(&model->kernel->box, model->row_axis), form->lanes);
     int64_t strips = divide_up(vectors * form->lanes * model->element_bytes, STRIP_BYTES);
     bool pays = strips > 1 && form->lanes > 1 && reuses_along(model, model->kernel->order.axes[1]);
     return form->lanes *
@@ -114,7 +110,7 @@ static bool choose_own_edges(const Model *model, const CpuForm *form) {
     int axis = model->row_axis;
     int64_t points =
         round_up(box->high[axis], form->lanes) - round_down(box->low[axis], form->lanes);
-    int64_t edges = (points - extent(&form->interior, axis)) / form->lanes;
+    int64_t edges = (points - box_extent(&form->interior, axis)) / form->lanes;
     bool is_affordable = edges * model->cost.size * (form->unroll + 1) <= EDGE_NODES;
     return form->lanes > 1 && edges <= MOST_EDGES &&
            schedule_choose(model->schedule, KEY_EDGES, is_affordable);

@@ -3,6 +3,7 @@
 #include <math.h>
 
 #include "plan/cost.h"
+#include "plan/gpu_form.h"
 
 typedef struct {
     const Plan *plan;
@@ -33,7 +34,7 @@ static void list_arrays(Text *text, const Kernel *kernel, bool stored) {
         text_append(text, "no array");
 }
 
-static void describe_form(Text *text, const CpuForm *form) {
+static void describe_cpu_form(Text *text, const CpuForm *form) {
     text_format(text, form->lanes > 1 ? "%d lanes" : "scalar", form->lanes);
     if (form->unroll > 1)
         text_format(text, ", %d rows at once", form->unroll);
@@ -41,6 +42,42 @@ static void describe_form(Text *text, const CpuForm *form) {
         text_format(text, ", tiles of %lld rows", (long long)form->tile);
     if (form->streams)
         text_append(text, ", non-temporal stores");
+}
+
+static void describe_sizes(Text *text, const Kernel *kernel, const int64_t *sizes) {
+    for (int i = kernel->order.count - 1; i >= 0; i--)
+        text_format(text, "%lld%s", (long long)sizes[kernel->order.axes[i]], i ? "x" : "");
+}
+
+static void describe_gpu_form(Text *text, const Kernel *kernel) {
+    static const char *const KINDS[] = {"direct", "stream", "partial reduction", "scatter"};
+    const GpuForm *form = kernel->gpu;
+    text_format(text, "form %s", KINDS[form->kind]);
+    if (form->kind <= GPU_STREAM && kernel->order.count) {
+        text_append(text, ", ");
+        describe_sizes(text, kernel, form->points);
+        text_append(text, " points a thread");
+    }
+    if (form->tiles.count)
+        text_format(text, ", %d shared tile%s", form->tiles.count,
+                    form->tiles.count > 1 ? "s" : "");
+}
+
+// Sizes are listed from the contiguous axis outward, as the schedule's `block` is.
+static void describe_launch(Text *text, const Kernel *kernel, int indent) {
+    const GpuForm *form = kernel->gpu;
+    text_format(text, "\n%*smap %s, block ", indent, "", form->is_flat ? "flat" : "tiled");
+    if (form->is_flat)
+        text_format(text, "%d", form->threads);
+    else
+        describe_sizes(text, kernel, form->block);
+    text_format(text, ", grid %lld, %.1f%% of lanes active", (long long)form->grid,
+                100 * gpu_active_share(kernel));
+    const GpuResources *used = &form->resources;
+    if (used->are_known)
+        text_format(text, "\n%*s%d registers, %d bytes spilled, %d bytes local, %d bytes shared",
+                    indent, "", used->registers, used->spilled_bytes, used->local_bytes,
+                    used->shared_bytes);
 }
 
 static void describe_kernel(Description *description, const Kernel *kernel, int indent) {
@@ -60,7 +97,12 @@ static void describe_kernel(Description *description, const Kernel *kernel, int 
                     (long long)(kernel->box.high[axis] - kernel->box.low[axis]));
     text_format(text, "%s; %.3g bytes and %d flops a point; ",
                 kernel->box.axes ? " points" : "1 point", cost.bytes, cost.flops);
-    describe_form(text, &kernel->form);
+    if (kernel->gpu) {
+        describe_gpu_form(text, kernel);
+        describe_launch(text, kernel, indent + 4);
+    } else {
+        describe_cpu_form(text, &kernel->form);
+    }
     text_append(text, "\n");
 }
 

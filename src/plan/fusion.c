@@ -136,9 +136,7 @@ static int place_set(Fusion *fusion, Task *task) {
     int number = scalars_ready_after(fusion, task);
     Steps *steps =
         number == AT_ENTRY ? &segment->sets_before : &segment->groups.items[number]->sets_after;
-    Step *set = add_step(segment->planner, steps, STEP_SET);
-    set->scalar = task->statement.target;
-    set->value = task->statement.value;
+    add_set(segment->planner, steps, task->statement.target, task->statement.value);
     return number;
 }
 

@@ -23,6 +23,10 @@ NodeList kernel_nodes(Graph *graph, const Kernel *kernel) {
     return graph_reachable(graph, roots.items, roots.count);
 }
 
+static bool is_for_gpu(const Planner *planner) {
+    return planner->inputs->target->family != FAMILY_CPU;
+}
+
 static int array_for(Building *building, int number) {
     Arena *arena = building->planner->arena;
     Kernel *kernel = building->kernel;
@@ -97,7 +101,7 @@ static void make_reduction(Building *building, const Statement *statement, Kerne
 }
 
 // Threads may split only the axes along which they then write different elements. Where the element
-// changes along a row, accumulating is an ordinary load and store.
+// changes along a CPU's row, accumulating is an ordinary load and store.
 static void make_accumulation(Building *building, const Statement *statement,
                               KernelOutput *output) {
     static const Op OPS[] = {OP_ADD, OP_MIN, OP_MAX};
@@ -113,7 +117,8 @@ static void make_accumulation(Building *building, const Statement *statement,
         kernel->parallel_axes |= index->op == OP_INDEX ? index->axes : 0;
     }
     kernel->arrays.items[output->array].is_loaded = true;
-    output->combines = !has_axis(varying, kernel->order.axes[kernel->order.count - 1]);
+    output->combines = is_for_gpu(building->planner) ||
+                       !has_axis(varying, kernel->order.axes[kernel->order.count - 1]);
     if (output->combines)
         return;
     Node *total = graph_node(graph, (Node){OP_LOAD, TYPE_F64, output->array, .count = count,
@@ -160,6 +165,9 @@ Kernel *build_kernel(Segment *segment, const Group *group) {
                        .is_hot = planner->is_hot};
     for (int i = 0; i < group->tasks.count; i++)
         add_task_to_kernel(&building, group->tasks.items[i]);
-    kernel->form = choose_cpu_form(planner, kernel);
+    if (is_for_gpu(planner))
+        choose_gpu_form(planner, kernel);
+    else
+        kernel->form = choose_cpu_form(planner, kernel);
     return kernel;
 }

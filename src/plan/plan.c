@@ -28,7 +28,8 @@ const Layout *layout_of_array(Planner *planner, int number) {
         return layout_of_array(planner, array->source);
     if (number < program_field_arrays(planner->program))
         return intern_layout(planner, planner->inputs->field_layouts[number]);
-    Layout layout = layout_padded(planner->arena, array, &planner->inputs->order);
+    Layout layout = layout_padded(planner->arena, array, &planner->inputs->order,
+                                  planner->inputs->target->family);
     return intern_layout(planner, &layout);
 }
 
@@ -42,6 +43,16 @@ Step *add_step(Planner *planner, Steps *steps, StepKind kind) {
     step->kind = kind;
     LIST_APPEND(planner->arena, *steps, step);
     return step;
+}
+
+void add_set(Planner *planner, Steps *steps, int scalar, Node *value) {
+    Step *set = add_step(planner, steps, STEP_SET);
+    set->scalar = scalar;
+    set->value = value;
+    NodeList nodes = graph_reachable(planner->graph, &value, 1);
+    for (int i = 0; i < nodes.count; i++)
+        if (nodes.items[i]->op == OP_SCALAR)
+            LIST_APPEND(planner->arena, set->inputs, nodes.items[i]->subject);
 }
 
 static void give_own_slot(Planner *planner, int array) {

@@ -18,7 +18,7 @@ typedef struct {
 enum { NO_ARRAY = -1, NO_SLOT = -1 };
 
 // What a kernel produces at each point. It either stores the value, or combines the values of a
-// whole row: into one element of an array, or, with NO_ARRAY, into a result.
+// whole row (on a GPU, of any points): into elements of an array, or, with NO_ARRAY, into a result.
 typedef struct {
     int array;
     Node *indices[MAX_ARRAY_AXES];
@@ -41,6 +41,8 @@ typedef struct {
     int64_t grain;                 // fewest points for each thread
 } CpuForm;
 
+typedef struct GpuForm GpuForm;
+
 typedef struct {
     const Location *location;
     Box box;
@@ -51,9 +53,10 @@ typedef struct {
     NodeList parameters;
     LIST(KernelOutput) outputs;
     int result_count;
-    bool is_hot; // it belongs to a step or a proc
-    CpuForm form;
-    void (*code)(void); // set once it has been compiled
+    bool is_hot;        // it belongs to a step or a proc
+    CpuForm form;       // on a GPU, only the interior counts
+    GpuForm *gpu;       // NULL on a CPU
+    void (*code)(void); // set once it has been compiled; on a GPU, the driver's handle
 } Kernel;
 
 // The buffer in slot `from` goes to slot `to`. All the moves of a rotation happen at once.
@@ -70,6 +73,7 @@ struct Step {
     StepKind kind;
     int scalar;
     Node *value;
+    LIST(int) inputs; // the scalars that the value depends on
     Kernel *kernel;
     LIST(Move) moves;
     const Statement *control; // the if, repeat or assert

@@ -12,6 +12,12 @@ typedef enum {
     KEY_UNROLL,
     KEY_TILE,
     KEY_NONTEMPORAL,
+    KEY_FORM,
+    KEY_BLOCK,
+    KEY_MAP,
+    KEY_WIDTH,
+    KEY_SHARED,
+    KEY_CHUNK,
     KEY_VECTOR,
     KEY_INTERIOR,
     KEY_EDGES,
@@ -19,8 +25,25 @@ typedef enum {
     KEY_PREFETCH,
     KEY_STORE,
     KEY_GRAIN,
+    KEY_BLOCKS,
+    KEY_GRAPH,
     KEY_COUNT
 } ScheduleKey;
+
+// The values of KEY_FORM and KEY_MAP.
+enum { FORM_DIRECT, FORM_STREAM };
+enum { MAP_FLAT, MAP_TILED };
+
+enum { BLOCK_RANK = 3 };
+
+// A GPU's threads along the contiguous axis, and then along the next ones outward.
+typedef struct {
+    int sizes[BLOCK_RANK];
+} BlockShape;
+
+static inline int64_t block_threads(BlockShape shape) {
+    return (int64_t)shape.sizes[0] * shape.sizes[1] * shape.sizes[2];
+}
 
 enum { SCHEDULE_TEXT_CAPACITY = 512 };
 
@@ -29,6 +52,7 @@ typedef struct {
     bool is_naive;
     bool is_given[KEY_COUNT];
     int64_t values[KEY_COUNT];
+    BlockShape block;
 } Schedule;
 
 bool schedule_parse(Schedule *schedule, const char *text, Error *error);
@@ -36,6 +60,7 @@ void schedule_format(const Schedule *schedule, char text[SCHEDULE_TEXT_CAPACITY]
 
 // The key's value if it is given or the schedule is naive, and otherwise the model's.
 int64_t schedule_choose(const Schedule *schedule, ScheduleKey key, int64_t modelled);
+BlockShape schedule_block(const Schedule *schedule, BlockShape modelled);
 
 extern const char SCHEDULE_HELP[];
 

@@ -77,6 +77,7 @@ static inline Version *version_at(const Segment *segment, int version) {
 const Layout *layout_of_array(Planner *planner, int number);
 int add_slot(Planner *planner, const Layout *layout);
 Step *add_step(Planner *planner, Steps *steps, StepKind kind);
+void add_set(Planner *planner, Steps *steps, int scalar, Node *value);
 
 // versions.c
 void make_versions(Segment *segment, Statement *const *statements, int count);
@@ -106,5 +107,8 @@ Kernel *build_kernel(Segment *segment, const Group *group);
 
 // cpu_form.c
 CpuForm choose_cpu_form(Planner *planner, const Kernel *kernel);
+
+// gpu_form.c
+void choose_gpu_form(Planner *planner, Kernel *kernel);
 
 #endif

@@ -143,9 +143,8 @@ static void add_scalar_task(Segment *segment, Statement *statement) {
     if (planner->program->scalars.items[named].name) {
         statement->target = program_add_scalar(planner->program, NULL);
         map_put(&segment->scalars, NULL, named, boxed(segment, statement->target));
-        Step *copy = add_step(planner, &segment->sets_last, STEP_SET);
-        copy->scalar = named;
-        copy->value = graph_leaf(planner->graph, OP_SCALAR, TYPE_F64, statement->target);
+        add_set(planner, &segment->sets_last, named,
+                graph_leaf(planner->graph, OP_SCALAR, TYPE_F64, statement->target));
     }
     add_task(segment, statement);
 }

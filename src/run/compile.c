@@ -42,7 +42,8 @@ static Batch emit_batch(Machine *machine, int number, bool *is_taken) {
         for (int j = 0; j < kernels->count; j++)
             LIST_APPEND(program->graph.arena, batch.kernels, kernels->items[j]);
     }
-    batch.source = machine->backend->emit(program, &batch.kernels, UNIT_BYTES);
+    batch.source = machine->backend->emit(
+        &(EmitJob){program, &machine->context.target, &batch.kernels, UNIT_BYTES});
     return batch;
 }
 
@@ -64,7 +65,8 @@ static void list_symbols(Arena *arena, BuildJob *job) {
 static void build(Machine *machine, const char *const *sources, int count, bool loads) {
     Arena *arena = machine->program->graph.arena;
     int first = machine->modules.count;
-    BuildJob job = {sources, count, machine->target, .reporter = machine->reporter};
+    BuildJob job = {sources, count, &machine->context.target, .reporter = machine->reporter,
+                    .flushes_denormals = machine->context.options.flushes_denormals};
     list_symbols(arena, &job);
     void **modules = ARENA_ARRAY(arena, void *, first + count);
     for (int i = 0; i < first; i++)
@@ -78,18 +80,39 @@ static void build(Machine *machine, const char *const *sources, int count, bool 
     machine->modules.count += loads ? count : 0;
 }
 
-static void find_code(Machine *machine, const Batch *batch) {
+static AnyFunction *load_code(Machine *machine, int module, const char *symbol) {
+    Arena *arena = machine->program->graph.arena;
+    AnyFunction *code = machine->device->load(&machine->context, machine->backend->compiler,
+                                              machine->modules.items[module], symbol, arena->error);
+    if (!code)
+        arena_fail(arena, "the compiled code could not be loaded");
+    return code;
+}
+
+static void connect_kernels(Machine *machine, const Batch *batch, Purpose purpose) {
     for (int i = 0; i < batch->kernels.count; i++) {
+        Kernel *kernel = batch->kernels.items[i];
         KernelPlace place = batch->source.places[i];
-        void *module = machine->modules.items[batch->first_module + place.unit];
-        batch->kernels.items[i]->code = machine->backend->compiler->find(module, place.symbol);
-        if (!batch->kernels.items[i]->code)
-            arena_fail(machine->program->graph.arena, "the compiled code has no function %s",
-                       place.symbol);
+        int module = batch->first_module + place.unit;
+        if (kernel->gpu)
+            kernel->gpu->resources =
+                machine->backend->compiler->resources(machine->modules.items[module], place.symbol);
+        if (purpose == COMPILE_FOR_RUN)
+            kernel->code = load_code(machine, module, place.symbol);
     }
 }
 
-void machine_compile(Machine *machine, RoutineSet routines, bool loads) {
+void machine_compile_support(Machine *machine, Purpose purpose) {
+    DeviceContext *context = &machine->context;
+    if (!context_is_gpu(context))
+        return;
+    const char *source = emit_gpu_copy(machine->program->graph.arena, &context->target);
+    build(machine, &source, 1, purpose == COMPILE_FOR_RUN);
+    if (purpose == COMPILE_FOR_RUN)
+        context->copy_kernel = load_code(machine, machine->modules.count - 1, GPU_COPY_SYMBOL);
+}
+
+void machine_compile(Machine *machine, RoutineSet routines, Purpose purpose) {
     Program *program = machine->program;
     Arena *arena = program->graph.arena;
     if (!machine->backend->compiler)
@@ -107,11 +130,14 @@ void machine_compile(Machine *machine, RoutineSet routines, bool loads) {
             LIST_APPEND(arena, sources, batch.source.units.items[j]);
         LIST_APPEND(arena, batches, batch);
     }
+    bool loads = purpose != COMPILE_FOR_CACHE;
     if (sources.count)
         build(machine, sources.items, sources.count, loads);
     for (int i = 0; i < batches.count && loads; i++)
-        find_code(machine, &batches.items[i]);
-    if (loads)
+        connect_kernels(machine, &batches.items[i], purpose);
+    if (purpose == COMPILE_FOR_CACHE)
+        machine_compile_support(machine, purpose);
+    if (purpose == COMPILE_FOR_RUN)
         machine->is_compiled = is_taken;
 }
 
@@ -124,6 +150,7 @@ const char *machine_source(Machine *machine) {
     for (int i = 0; i < program->routines.count; i++)
         for (int j = 0; j < machine->plan->routines[i].kernels.count; j++)
             LIST_APPEND(arena, kernels, machine->plan->routines[i].kernels.items[j]);
-    SourceCode source = machine->backend->emit(program, &kernels, SIZE_MAX);
+    SourceCode source =
+        machine->backend->emit(&(EmitJob){program, &machine->context.target, &kernels, SIZE_MAX});
     return source.units.count ? source.units.items[0] : "/* This spec needs no kernel. */\n";
 }

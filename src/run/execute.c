@@ -1,4 +1,5 @@
 // Walks a routine's plan: launches its kernels, and does the host's part between them.
+#include "device/float_mode.h"
 #include "reference/reference.h"
 #include "run/machine.h"
 
@@ -22,28 +23,55 @@ static Parameter parameter_of(Type type, Value value) {
     }
 }
 
-static void launch(Execution *execution, const Kernel *kernel) {
+void machine_assign(Machine *machine, int scalar, double value) {
+    if (machine->deferred)
+        deferred_assign(machine->deferred, scalar, value);
+    else
+        machine->scalars[scalar] = value;
+}
+
+// With NULL `results`, the kernel had no points.
+static void assign_results(Machine *machine, const Kernel *kernel, const double *results) {
+    for (int i = 0; i < kernel->outputs.count && kernel->result_count; i++) {
+        const KernelOutput *output = &kernel->outputs.items[i];
+        if (output->array != NO_ARRAY)
+            continue;
+        machine_assign(machine, output->scalar,
+                       results ? results[output->result] : reduction_identity(output->reduction));
+    }
+}
+
+static bool launch(Execution *execution, const Kernel *kernel) {
     Machine *machine = execution->machine;
     uniform_forget(&machine->uniforms);
     Launch launch = {
         kernel,           uniform_limited_box(&machine->uniforms, &kernel->box, &kernel->limits),
         machine->arrays,  machine->parameters,
         machine->results, machine->partials};
-    bool is_empty = kernel->limits.count && box_is_empty(&launch.box);
+    if (kernel->limits.count && box_is_empty(&launch.box)) {
+        assign_results(machine, kernel, NULL);
+        return true;
+    }
     for (int i = 0; i < kernel->arrays.count; i++)
         machine->arrays[i] = machine->buffers[kernel->arrays.items[i].slot].origin;
     for (int i = 0; i < kernel->parameters.count; i++) {
         const Node *node = kernel->parameters.items[i];
         machine->parameters[i] = parameter_of(node->type, uniform_value(&machine->uniforms, node));
     }
-    if (!is_empty)
-        machine->backend->device->launch(execution->queue, &launch);
-    for (int i = 0; i < kernel->outputs.count && kernel->result_count; i++) {
-        const KernelOutput *output = &kernel->outputs.items[i];
-        if (output->array == NO_ARRAY)
-            machine->scalars[output->scalar] =
-                is_empty ? reduction_identity(output->reduction) : machine->results[output->result];
-    }
+    if (machine->deferred && kernel->result_count)
+        launch.results = deferred_expect(machine->deferred, kernel);
+    if (!machine->device->launch(execution->queue, &launch))
+        return machine_finish(machine, execution->error);
+    if (!machine->deferred)
+        assign_results(machine, kernel, launch.results);
+    return true;
+}
+
+static void set_scalar(Machine *machine, const Step *set) {
+    if (machine->deferred)
+        deferred_set(machine->deferred, set);
+    else
+        machine->scalars[set->scalar] = uniform_number(&machine->uniforms, set->value);
 }
 
 static void rotate(Machine *machine, const Step *step) {
@@ -77,11 +105,10 @@ static bool execute_step(Execution *execution, const Step *step) {
     bool holds;
     switch (step->kind) {
     case STEP_SET:
-        machine->scalars[step->scalar] = uniform_number(&machine->uniforms, step->value);
+        set_scalar(machine, step);
         return true;
     case STEP_LAUNCH:
-        launch(execution, step->kernel);
-        return true;
+        return launch(execution, step->kernel);
     case STEP_ROTATE:
         rotate(machine, step);
         return true;
@@ -130,6 +157,13 @@ static void work_with_queue(Queue *queue, void *context) {
     session->succeeded = session->work(&session->execution, session->context);
 }
 
+// A device that fails turns its results into NaN, which a test may have reported first.
+static void blame_device(Machine *machine, Error *error) {
+    Error failure = {""};
+    if (!machine_finish(machine, &failure))
+        *error = failure;
+}
+
 bool machine_execute(Machine *machine, RoutineSet routines,
                      bool (*work)(Execution *execution, void *context), void *context,
                      Error *error) {
@@ -137,7 +171,18 @@ bool machine_execute(Machine *machine, RoutineSet routines,
     for (int i = 0; i < routines.count; i++)
         kernels[i] = &machine->plan->routines[routines.numbers[i]].kernels;
     Session session = {{machine, NULL, error}, work, context, false};
-    machine->backend->device->with_queue(&machine->options, kernels, routines.count,
-                                         work_with_queue, &session);
+    machine->device->with_queue(&machine->context, kernels, routines.count, work_with_queue,
+                                &session);
+    if (!session.succeeded)
+        blame_device(machine, error);
     return session.succeeded;
+}
+
+bool machine_finish(Machine *machine, Error *error) {
+    if (!machine->deferred)
+        return true;
+    fenv_t mode = float_mode_enter(machine->context.options.flushes_denormals);
+    deferred_settle(machine->deferred);
+    fesetenv(&mode);
+    return machine->device->wait(&machine->context, error);
 }

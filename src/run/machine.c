@@ -1,6 +1,6 @@
 #include "run/machine.h"
 
-#include <stdlib.h>
+#include <stdio.h>
 
 #include "base/numbers.h"
 
@@ -12,14 +12,18 @@ static void reserve_launch_room(Machine *machine, Arena *arena) {
     int64_t arrays = machine->program->arrays.count; // the interpreter takes them all
     int64_t parameters = 0;
     int64_t results = 0;
+    int64_t row_size = 0;
     for (int i = 0; i < machine->program->routines.count; i++) {
         const KernelList *kernels = &plan->routines[i].kernels;
         for (int j = 0; j < kernels->count; j++) {
             arrays = larger(arrays, kernels->items[j]->arrays.count);
             parameters = larger(parameters, kernels->items[j]->parameters.count);
             results = larger(results, partial_stride(kernels->items[j]));
+            row_size =
+                larger(row_size, kernels->items[j]->gpu ? kernels->items[j]->gpu->row.size : 0);
         }
     }
+    machine->room = (LaunchRoom){(int)row_size, (int)results};
     machine->arrays = ARENA_ARRAY(arena, void *, arrays);
     machine->parameters = ARENA_ARRAY(arena, Parameter, parameters);
     machine->results = ARENA_ARRAY(arena, double, results);
@@ -30,12 +34,12 @@ static void reserve_launch_room(Machine *machine, Arena *arena) {
     machine->layouts = ARENA_ARRAY(arena, const Layout *, machine->program->arrays.count);
 }
 
-Machine *machine_create(const Plan *plan, const Backend *backend, const Target *target,
-                        DeviceOptions options, const Reporter *reporter) {
+Machine *machine_create(const Plan *plan, const Backend *backend, const DeviceContext *context,
+                        const Reporter *reporter) {
     Program *program = plan->program;
     Arena *arena = program->graph.arena;
     Machine *machine = ARENA_NEW(arena, Machine);
-    *machine = (Machine){program, plan, backend, target, reporter, .options = options};
+    *machine = (Machine){program, plan, backend, backend->device, reporter, .context = *context};
     machine->buffers = ARENA_ARRAY(arena, Buffer, plan->slots.count);
     machine->scalars = ARENA_ARRAY(arena, double, program->scalars.count);
     for (int i = 0; i < program->scalars.count; i++)
@@ -45,13 +49,31 @@ Machine *machine_create(const Plan *plan, const Backend *backend, const Target *
     machine->is_compiled = ARENA_ARRAY(arena, bool, program->routines.count);
     machine->is_wanted = ARENA_ARRAY(arena, bool, plan->slots.count);
     reserve_launch_room(machine, arena);
+    if (context_is_gpu(context))
+        machine->deferred = deferred_create(machine->device, &machine->context, &machine->uniforms,
+                                            machine->scalars);
     return machine;
+}
+
+void machine_open(Machine *machine) {
+    Arena *arena = machine->program->graph.arena;
+    if (!machine->device->open(&machine->context, machine->room, arena->error))
+        arena_fail(arena, "the device could not be opened");
+    machine_compile_support(machine, COMPILE_FOR_RUN);
+    machine->is_open = true;
+}
+
+View machine_view(const Machine *machine, int slot) {
+    View view = view_of_layout(machine->plan->slots.items[slot], machine->buffers[slot].origin);
+    view.is_on_gpu = context_is_gpu(&machine->context);
+    return view;
 }
 
 void machine_destroy(Machine *machine) {
     for (int i = 0; i < machine->plan->slots.count; i++)
         if (machine->buffers[i].memory.allocation)
-            machine->backend->device->release(&machine->buffers[i].memory);
+            machine->device->release(&machine->context, &machine->buffers[i].memory);
+    machine->device->close(&machine->context);
     for (int i = 0; i < machine->modules.count; i++)
         machine->backend->compiler->unload(machine->modules.items[i]);
 }
@@ -60,11 +82,25 @@ static bool allocate_slot(Machine *machine, int slot) {
     const Layout *layout = machine->plan->slots.items[slot];
     Buffer *buffer = &machine->buffers[slot];
     int64_t element_bytes = storage_bytes(layout->storage);
-    if (!machine->backend->device->allocate(
-            &machine->options, (size_t)(layout->count * element_bytes), slot, &buffer->memory))
+    if (!machine->device->allocate(&machine->context, (size_t)(layout->count * element_bytes), slot,
+                                   &buffer->memory))
         return false;
     buffer->origin = (char *)buffer->memory.start - layout->first * element_bytes;
     return true;
+}
+
+static bool refuse_memory(Machine *machine, double needed, double available, Error *error) {
+    bool is_gpu = context_is_gpu(&machine->context);
+    char shortage[64] = "that was refused";
+    if (needed > available)
+        snprintf(shortage, sizeof shortage, "only %.1f GiB is available", available / 0x1p30);
+    machine->device->wait(&machine->context, error); // a failure of the device comes first
+    return error_set(
+        error,
+        "the grid needs %.0f bytes (%.1f GiB) of memory%s%s, but %s; use fewer points, "
+        "or --real f32%s",
+        needed, needed / 0x1p30, is_gpu ? " on " : "", machine->context.name, shortage,
+        is_gpu ? ", or --backend cpu" : "");
 }
 
 static bool allocate_wanted(Machine *machine, Error *error) {
@@ -75,21 +111,13 @@ static bool allocate_wanted(Machine *machine, Error *error) {
         needed += machine->is_wanted[slot] ? layout_bytes(plan->slots.items[slot]) : 0;
     }
     double available =
-        needed > CHECKED_BYTES ? machine->backend->device->available_bytes() : needed;
-    bool succeeded =
-        needed <= available ||
-        error_set(error,
-                  "the grid needs %.0f bytes (%.1f GiB) of memory, but only %.1f GiB is "
-                  "available; use fewer points, or --real f32",
-                  needed, needed / 0x1p30, available / 0x1p30);
+        needed > CHECKED_BYTES ? machine->device->available_bytes(&machine->context) : needed;
+    bool succeeded = needed <= available;
     for (int slot = 0; slot < plan->slots.count; slot++) {
-        if (succeeded && machine->is_wanted[slot] && !allocate_slot(machine, slot))
-            succeeded = error_set(
-                error, "the grid needs %.0f bytes (%.1f GiB) of memory, which the system refused",
-                needed, needed / 0x1p30);
+        succeeded = succeeded && (!machine->is_wanted[slot] || allocate_slot(machine, slot));
         machine->is_wanted[slot] = false;
     }
-    return succeeded;
+    return succeeded || refuse_memory(machine, needed, available, error);
 }
 
 bool machine_allocate_fields(Machine *machine, int first_array, int count, Error *error) {

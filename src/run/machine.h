@@ -2,8 +2,8 @@
 #ifndef SJ_RUN_MACHINE_H
 #define SJ_RUN_MACHINE_H
 
-#include "device/device.h"
-#include "ir/uniform.h"
+#include "device/backend.h"
+#include "run/deferred.h"
 
 typedef struct {
     Memory memory;
@@ -20,19 +20,22 @@ typedef struct {
     Program *program;
     const Plan *plan;
     const Backend *backend;
-    const Target *target;
+    const Device *device;
     const Reporter *reporter;
-    DeviceOptions options;
+    DeviceContext context;
+    bool is_open;
 
     Buffer *buffers; // by slot
     double *scalars;
     Uniforms uniforms;
+    Deferred *deferred; // NULL on a CPU
 
     bool *is_compiled; // by routine
     LIST(void *) modules;
     int binaries_built;
 
     // Room for any launch or rotation of the plan, so that running allocates nothing.
+    LaunchRoom room;
     void **arrays;
     Parameter *parameters;
     double *results, *partials;
@@ -42,9 +45,16 @@ typedef struct {
 } Machine;
 
 // machine.c. The machine lives in the program's arena, but owns its modules and memory.
-Machine *machine_create(const Plan *plan, const Backend *backend, const Target *target,
-                        DeviceOptions options, const Reporter *reporter);
+Machine *machine_create(const Plan *plan, const Backend *backend, const DeviceContext *context,
+                        const Reporter *reporter);
 void machine_destroy(Machine *machine);
+
+// Claims the device, before any memory is allocated or copied. It fails through the arena, and
+// needs the "C" locale.
+void machine_open(Machine *machine);
+
+// Of the buffer that is in a slot now.
+View machine_view(const Machine *machine, int slot);
 
 // These give memory to the slots that lack it, or refuse before touching any. The first does so for
 // the fields and for all that the routines use.
@@ -52,8 +62,15 @@ bool machine_allocate(Machine *machine, RoutineSet routines, Error *error);
 bool machine_allocate_fields(Machine *machine, int first_array, int count, Error *error);
 
 // compile.c. These fail through the arena, and need the "C" locale.
-// Without `loads`, it only fills the cache.
-void machine_compile(Machine *machine, RoutineSet routines, bool loads);
+typedef enum {
+    COMPILE_FOR_CACHE,
+    COMPILE_FOR_REPORT, // gives each GPU kernel its resources
+    COMPILE_FOR_RUN     // loads the code on the open device
+} Purpose;
+
+void machine_compile(Machine *machine, RoutineSet routines, Purpose purpose);
+// What the device itself needs: on a GPU, the kernel that copies.
+void machine_compile_support(Machine *machine, Purpose purpose);
 const char *machine_source(Machine *machine);
 
 // execute.c
@@ -64,10 +81,16 @@ typedef struct {
 } Execution;
 
 // Calls `work` with an execution in which those routines, compiled and allocated, can be run.
+// A GPU may still be at work when it returns.
 enum { MOST_ROUTINES_AT_ONCE = 5 };
 bool machine_execute(Machine *machine, RoutineSet routines,
                      bool (*work)(Execution *execution, void *context), void *context,
                      Error *error);
 bool execute_routine(Execution *execution, int routine);
+
+void machine_assign(Machine *machine, int scalar, double value);
+
+// Waits until all that has been launched has run, and every scalar has its value.
+bool machine_finish(Machine *machine, Error *error);
 
 #endif

@@ -19,6 +19,11 @@
 #define __HIP_DISABLE_CPP_FUNCTIONS__
 #include <hip/hip_runtime_api.h>
 #include <hip/hiprtc.h>
+#if __has_include(<amd_comgr.h>)
+#include <amd_comgr.h>
+#else
+#include <amd_comgr/amd_comgr.h>
+#endif
 #define CHOOSE(cuda, hip) hip
 #endif
 
@@ -90,6 +95,7 @@ static void check_product() {
     CUDA_CONSTANTS(VENDOR_CONSTANT)
 #else
     HIP_DRIVER_FUNCTIONS(VENDOR_FUNCTION)
+    HIP_COMPILER_FUNCTIONS(VENDOR_FUNCTION)
     HIP_CONSTANTS(VENDOR_CONSTANT)
     VENDOR_CONSTANT(HIP_DEVICE_MEMORY, HIP_DEVICE_MEMORY(HIP_VERSION_MAJOR), hipMemoryTypeDevice)
 #endif

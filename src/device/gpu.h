@@ -1,0 +1,78 @@
+// One program's hold on a GPU, shared by the files of the GPU device.
+#ifndef SJ_DEVICE_GPU_H
+#define SJ_DEVICE_GPU_H
+
+#include "device/gpu_driver.h"
+
+typedef struct GpuQueue GpuQueue;
+typedef struct LoadedModule LoadedModule;
+
+struct Gpu {
+    DeviceContext *context;
+    Card card;
+    const DriverFunctions *call;
+    void *own_stream; // it keeps order with the default stream, as a host would expect
+    Error failure;
+    bool is_busy; // work has been started since the last wait
+    LoadedModule *modules;
+    GpuQueue *queue;
+    void *partials; // the scratch memory of reductions
+    char *staging;  // pinned, for copies to and from the host; NULL until one is made
+};
+
+static inline void *gpu_stream(const Gpu *gpu) {
+    const DeviceOptions *options = &gpu->context->options;
+    return options->has_stream ? options->stream : gpu->own_stream;
+}
+
+// gpu.c. These return false once the GPU has failed. Entries do not nest.
+bool gpu_check(Gpu *gpu, int status, const char *action);
+bool gpu_enter(Gpu *gpu);
+void gpu_leave(Gpu *gpu);
+bool gpu_wait(DeviceContext *context, Error *error);
+// These need the GPU entered.
+bool gpu_allocate_pinned(Gpu *gpu, void *address, size_t bytes);
+int gpu_start_kernel(Gpu *gpu, void *stream, const uint64_t *launch);
+
+// A launch as words: these, and then its arguments.
+enum { LAUNCH_FUNCTION, LAUNCH_GRID, LAUNCH_THREADS, LAUNCH_ARGUMENT_COUNT, LAUNCH_ARGUMENTS };
+
+// gpu_queue.c. The first two need the GPU entered.
+bool gpu_queue_create(Gpu *gpu, int row_size);
+void gpu_queue_destroy(Gpu *gpu);
+bool gpu_queue_add(Queue *opaque, const Launch *launch);
+bool gpu_queue_flush(Gpu *gpu);
+
+// gpu_graph.c. They need the GPU entered.
+enum { MOST_REPLAYS = 32, REMEMBERED_BATCHES = 64 };
+
+typedef struct {
+    uint64_t high, low;
+} Signature;
+
+// Zero-initialise it.
+typedef struct {
+    void *capture_stream;
+    bool has_failed;
+    Signature seen[REMEMBERED_BATCHES];
+    int next_seen;
+    Signature signatures[MOST_REPLAYS];
+    void *replays[MOST_REPLAYS];
+    int replay_count;
+} Graphs;
+
+int gpu_start_batch(Gpu *gpu, void *stream, const uint64_t *words, int count);
+// The graph of these launches, if they have come before and it can be made, or else NULL.
+void *gpu_find_replay(Gpu *gpu, Graphs *graphs, const uint64_t *words, int count);
+void gpu_destroy_graphs(Gpu *gpu, Graphs *graphs);
+
+// gpu_memory.c
+bool gpu_check_array(DeviceContext *context, const View *view, const char *name, Error *error);
+double gpu_available_bytes(DeviceContext *context);
+bool gpu_allocate(DeviceContext *context, size_t bytes, int number, Memory *memory);
+void gpu_release(DeviceContext *context, Memory *memory);
+
+// gpu_copy.c
+bool gpu_copy(DeviceContext *context, ViewCopy copy, Error *error);
+
+#endif

@@ -1,0 +1,110 @@
+// Emits GPU kernels. CUDA and HIP differ only in a prelude.
+#include "emit/gpu_scope.h"
+#include "emit/unit.h"
+
+extern const char TEMPLATE_CUDA_PRELUDE[];
+extern const char TEMPLATE_HIP_PRELUDE[];
+extern const char TEMPLATE_SCALAR_PRELUDE[];
+extern const char TEMPLATE_GPU_PRELUDE[];
+extern const char TEMPLATE_GPU_COPY[];
+
+static const char *const DIALECT_PRELUDES[] = {
+    [FAMILY_CUDA] = TEMPLATE_CUDA_PRELUDE, [FAMILY_HIP] = TEMPLATE_HIP_PRELUDE};
+
+static const char *pointer_type(const Scope *root, int number) {
+    const KernelArray *array = &root->printer.kernel->arrays.items[number];
+    return scope_format(root, "%s%s *", array->is_stored ? "" : "const ",
+                        storage_name(array->layout->storage));
+}
+
+static void print_signature(Scope *root) {
+    const Kernel *kernel = root->printer.kernel;
+    Text *text = &root->printer.head;
+    text_format(text, "KERNEL(%d) " UNNAMED "(\n", root->form->threads);
+    for (int i = 0; i < kernel->arrays.count && i < GPU_MOST_ARRAY_ARGUMENTS; i++)
+        print_line(root, "    %s__restrict__ %s,", pointer_type(root, i), gpu_array_name(root, i));
+    print_line(root, "    const parameter *__restrict__ parameters%s) {",
+               gpu_reduces(kernel) ? ", f64 *partials, i64 partial_count" : "");
+    for (int i = GPU_MOST_ARRAY_ARGUMENTS; i < kernel->arrays.count; i++)
+        print_line(root, "%sconst %s = (%s)parameters[%d].as_i64;", pointer_type(root, i),
+                   gpu_array_name(root, i), pointer_type(root, i),
+                   root->form->row.arrays + i - GPU_MOST_ARRAY_ARGUMENTS);
+}
+
+// Declares the extents of the launch's box, and returns the count of its blocks.
+static const char *print_limited_extents(Scope *root) {
+    const Kernel *kernel = root->printer.kernel;
+    const GpuForm *form = root->form;
+    const char *type = counter_type((double)form->blocks * form->threads);
+    Text product = {.arena = root->printer.arena};
+    for (int i = 0; i < kernel->order.count; i++) {
+        print_line(root, "const %s extent%d = parameters[%d].as_i64 - parameters[%d].as_i64;", type,
+                   i, form->row.box + 2 * i + 1, form->row.box + 2 * i);
+        text_format(&product, "%sextent%d", i ? " * " : "", i);
+    }
+    print_line(root, "const %s items = %s;", type, text_string(&product));
+    return scope_format(root, "(items + %d) / %d", form->threads - 1, form->threads);
+}
+
+static void print_points(Scope *parent) {
+    const GpuForm *form = parent->form;
+    const char *blocks = parent->printer.kernel->limits.count
+                             ? print_limited_extents(parent)
+                             : scope_format(parent, "%lld", (long long)form->blocks);
+    Scope *block = open_block(parent, blocks);
+    Scope *scope = open_cell(block);
+    if (form->kind == GPU_STREAM) {
+        print_stream(scope);
+    } else {
+        Cell cell = expand_cell(scope);
+        print_cell(scope, &cell);
+    }
+    scope_close(scope);
+    scope_close(block);
+}
+
+static void print_pointwise(Scope *root) {
+    declare_tiles(root);
+    if (root->printer.kernel->result_count == 0) {
+        print_points(root);
+        return;
+    }
+    print_totals_start(root);
+    Scope *first_launch = scope_open(root, NULL, "if (partial_count == 0)");
+    print_points(first_launch);
+    scope_close(first_launch);
+    print_totals_end(root);
+}
+
+static const char *kernel_text(const Unit *unit, const Kernel *kernel) {
+    Arena *arena = unit->arena;
+    Graph *graph = &unit->program->graph;
+    Scope root = {{unit->program, graph, arena, kernel, .lanes = 1, .head = {.arena = arena},
+                   .names = {.arena = arena}, .used_tables = unit->used_tables,
+                   .load = print_gpu_load, .narrowing = ranges_create(graph, &kernel->box)},
+                  kernel->gpu,
+                  .width = 1};
+    print_signature(&root);
+    if (kernel->gpu->kind == GPU_PARTIAL)
+        print_partial_reduction(&root);
+    else if (kernel->gpu->kind == GPU_SCATTER)
+        print_scatter(&root);
+    else
+        print_pointwise(&root);
+    text_append(&root.printer.head, "}\n");
+    return text_string(&root.printer.head);
+}
+
+static void print_prelude(const Unit *unit, Text *text) {
+    text_format(text, "#define WAVE %d\n%s\n%s\n%s", unit->target->wave,
+                DIALECT_PRELUDES[unit->target->family], TEMPLATE_SCALAR_PRELUDE,
+                TEMPLATE_GPU_PRELUDE);
+}
+
+SourceCode emit_for_gpu(const EmitJob *job) {
+    return emit_units(job, &(UnitPrinter){kernel_text, print_prelude});
+}
+
+const char *emit_gpu_copy(Arena *arena, const Target *target) {
+    return arena_format(arena, "%s\n%s", DIALECT_PRELUDES[target->family], TEMPLATE_GPU_COPY);
+}

@@ -1,0 +1,103 @@
+#include "plan/taps.h"
+
+#include <stdlib.h>
+
+#include "base/numbers.h"
+#include "ir/fold.h"
+
+// Half of the 48 KiB that a block may declare, since a tile has two buffers. The rest is for
+// reductions.
+enum { TILE_BYTES = 23 << 10 };
+
+bool load_is_tap(const Kernel *kernel, const Node *load, Tap *tap) {
+    AxisSet axes = kernel->arrays.items[load->subject].layout->box.axes;
+    *tap = (Tap){load->subject, .type = load->type};
+    FOR_EACH_AXIS (axis, axes) {
+        int along;
+        int64_t *offset = &tap->offsets[axis];
+        if (!node_is_offset_index(load->operands[axis_rank(axes, axis)], &along, offset) ||
+            along != axis || llabs(*offset) > FURTHEST_TAP)
+            return false;
+    }
+    return true;
+}
+
+TapList kernel_taps(Graph *graph, const Kernel *kernel) {
+    TapList taps = {0};
+    NodeList nodes = kernel_nodes(graph, kernel);
+    for (int i = 0; i < nodes.count; i++) {
+        Tap tap;
+        if (nodes.items[i]->op == OP_LOAD && load_is_tap(kernel, nodes.items[i], &tap))
+            LIST_APPEND(graph->arena, taps, tap);
+    }
+    return taps;
+}
+
+Node *tap_load(Graph *graph, const Kernel *kernel, const Tap *tap) {
+    AxisSet axes = kernel->arrays.items[tap->array].layout->box.axes;
+    Node *indices[MAX_ARRAY_AXES];
+    FOR_EACH_AXIS (axis, axes)
+        indices[axis_rank(axes, axis)] = offset_index(graph, axis, tap->offsets[axis]);
+    return graph_node(graph, (Node){OP_LOAD, tap->type, tap->array, .count = axis_count(axes),
+                                    .operands = indices});
+}
+
+int64_t taps_span(const TapList *taps, int axis) {
+    int64_t span = 1;
+    for (int i = 0; i < taps->count; i++)
+        for (int j = 0; j < i; j++)
+            if (taps->items[i].array == taps->items[j].array)
+                span = larger(
+                    span, 1 + llabs(taps->items[i].offsets[axis] - taps->items[j].offsets[axis]));
+    return span;
+}
+
+bool tile_covers(const GpuForm *form, const SharedTile *tile, const Tap *tap) {
+    for (int axis = 0; axis < MAX_AXES; axis++)
+        if (tap->offsets[axis] != 0 && axis != form->row_axis && axis != form->middle_axis &&
+            axis != form->outer_axis)
+            return false;
+    return tap->array == tile->array;
+}
+
+// Returns how many taps lie beside the thread's own column. The tile is at the foremost of them.
+static int fit_tile(const GpuForm *form, SharedTile *tile, const TapList *taps) {
+    int count = 0;
+    for (int i = 0; i < taps->count; i++) {
+        const Tap *tap = &taps->items[i];
+        int64_t beside[2] = {tap->offsets[form->row_axis],
+                             form->middle_axis == NO_AXIS ? 0 : tap->offsets[form->middle_axis]};
+        if (!tile_covers(form, tile, tap) || (beside[0] == 0 && beside[1] == 0))
+            continue;
+        int64_t plane = tap->offsets[form->outer_axis];
+        tile->plane = count++ ? larger(tile->plane, plane) : plane;
+        tile->type = tap->type;
+        for (int j = 0; j < 2; j++) {
+            int64_t *halo = &tile->halo[j][beside[j] < 0 ? SIDE_LOW : SIDE_HIGH];
+            *halo = larger(*halo, round_up(llabs(beside[j]), j == 0 ? gpu_width(form) : 1));
+        }
+    }
+    tile->width = form->block[form->row_axis] * gpu_width(form) + tile->halo[0][SIDE_LOW] +
+                  tile->halo[0][SIDE_HIGH];
+    tile->rows = (form->middle_axis == NO_AXIS ? 1 : form->block[form->middle_axis]) +
+                 tile->halo[1][SIDE_LOW] + tile->halo[1][SIDE_HIGH];
+    return count;
+}
+
+void choose_shared_tiles(Arena *arena, const Kernel *kernel, GpuForm *form, const TapList *taps,
+                         int fewest) {
+    enum { ALIGNMENT = 32 };
+    int64_t room = TILE_BYTES;
+    for (int i = 0; i < kernel->arrays.count; i++) {
+        SharedTile tile = {.array = i};
+        if (kernel->arrays.items[i].layout->box.axes != kernel->box.axes ||
+            fit_tile(form, &tile, taps) < fewest)
+            continue;
+        int64_t bytes =
+            round_up(tile.width * tile.rows * (tile.type == TYPE_F32 ? 4 : 8), ALIGNMENT);
+        if (bytes > room)
+            continue;
+        room -= bytes;
+        LIST_APPEND(arena, form->tiles, tile);
+    }
+}
