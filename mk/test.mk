@@ -38,10 +38,20 @@ GENERATED_CODE_SUITES := $(filter language random,$(SUITES))
 OLDER_ARCHES := $(shell grep -o -w -e avx2 -e sse2 /proc/cpuinfo | sort -u)
 VARIANTS := $(OLDER_ARCHES) clang
 
+# These run on the double of the GPU drivers: with the model's choices, and streaming with odd blocks.
+CUDA_SUITES := language random random_bound gallery api_binding api_data api_running api_settings
+HIP_SUITES := language random random_bound
+STREAM_PASSES := cuda-stream hip-stream
+
+# The sanitizers would add nothing to these, whose work is done by other programs.
+UNSANITIZED_SUITES := gpu_headers gpu_faults gpu_check gpu_examples gpu_double
+
 results_of = $(foreach pass,$1,$(addprefix $(RESULTS)/$(pass)/,$2))
 NATIVE_RESULTS := $(call results_of,native,$(SUITES))
 VARIANT_RESULTS := $(call results_of,$(VARIANTS),$(GENERATED_CODE_SUITES))
-SANITIZE_RESULTS := $(call results_of,sanitize,$(SUITES))
+SANITIZE_RESULTS := $(call results_of,sanitize,$(filter-out $(UNSANITIZED_SUITES),$(SUITES)))
+GPU_RESULTS := $(call results_of,cuda,$(CUDA_SUITES)) $(call results_of,hip,$(HIP_SUITES)) \
+    $(call results_of,$(STREAM_PASSES),language)
 AARCH64_RESULTS := $(call results_of,aarch64,$(GENERATED_CODE_SUITES))
 
 # The command that makes each pass. A sanitizer exits with a status that the product never uses.
@@ -49,18 +59,25 @@ PASS_native = $(RUNNER)
 PASS_avx2 = STENJIT_ARCH=avx2 STENJIT_TEST_BACKENDS=cpu $(RUNNER)
 PASS_sse2 = STENJIT_ARCH=sse2 $(RUNNER)
 PASS_clang = STENJIT_CC=clang STENJIT_TEST_BACKENDS=cpu $(RUNNER)
+ON_DOUBLE = LD_LIBRARY_PATH=$(call quote,$(abspath $(BUILD))/gpu-double) STENJIT_TEST_BACKENDS=$1
+PASS_cuda = $(call ON_DOUBLE,cuda) $(RUNNER)
+PASS_hip = $(call ON_DOUBLE,hip) STENJIT_TEST_FIRST_SEED=101 $(RUNNER)
+PASS_cuda-stream = $(call ON_DOUBLE,cuda) \
+    STENJIT_TEST_SCHEDULE=form=stream,shared=1,block=5x3,width=2,chunk=3 $(RUNNER)
+PASS_hip-stream = $(call ON_DOUBLE,hip) \
+    STENJIT_TEST_SCHEDULE=form=stream,shared=1,block=3x23,chunk=5,x-blocks=3 $(RUNNER)
 PASS_sanitize = ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 \
     UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 $(BUILD)/sanitize/tests/run
 PASS_aarch64 = STENJIT_COMMAND=$(call quote,$(abspath $(BUILD))/aarch64/emulated) \
     STENJIT_CC=aarch64-linux-gnu-gcc QEMU_LD_PREFIX=/usr/aarch64-linux-gnu \
     STENJIT_TEST_BACKENDS='reference cpu' $(RUNNER)
 
-$(NATIVE_RESULTS) $(VARIANT_RESULTS): test-programs
+$(NATIVE_RESULTS) $(VARIANT_RESULTS) $(GPU_RESULTS): test-programs
 $(SANITIZE_RESULTS): sanitized-programs
 $(AARCH64_RESULTS): $(RUNNER) aarch64-command $(BUILD)/aarch64/emulated
 
 # Suites run side by side, so idle OpenMP threads must sleep rather than spin.
-$(NATIVE_RESULTS) $(VARIANT_RESULTS) $(SANITIZE_RESULTS) $(AARCH64_RESULTS):
+$(NATIVE_RESULTS) $(VARIANT_RESULTS) $(GPU_RESULTS) $(SANITIZE_RESULTS) $(AARCH64_RESULTS):
 	@sh mk/record.sh $@ env OMP_WAIT_POLICY=passive CK_RUN_SUITE=$(@F) $(PASS_$(notdir $(@D)))
 
 $(RESULTS)/native/exports: $(BUILD)/libstenjit.a $(BUILD)/libstenjit.so FORCE
@@ -68,13 +85,17 @@ $(RESULTS)/native/exports: $(BUILD)/libstenjit.a $(BUILD)/libstenjit.so FORCE
 
 summarize = @awk -f mk/summarize.awk $^
 
-test: $(NATIVE_RESULTS) $(RESULTS)/native/exports $(SANITIZE_RESULTS) $(VARIANT_RESULTS)
+test: $(NATIVE_RESULTS) $(RESULTS)/native/exports $(GPU_RESULTS) $(SANITIZE_RESULTS) \
+    $(VARIANT_RESULTS)
 	$(summarize)
 
 test-aarch64: $(AARCH64_RESULTS)
 	$(summarize)
 
-.PHONY: test-native test-sanitize
+.PHONY: test-native test-gpu test-sanitize
+test-gpu: $(filter $(RESULTS)/native/gpu_%,$(NATIVE_RESULTS)) $(GPU_RESULTS)
+	$(summarize)
+
 test-native: $(NATIVE_RESULTS)
 	$(summarize)
 

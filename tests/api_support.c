@@ -21,6 +21,8 @@ void add_on_backend(TCase *tests, const TTest *test, const char *backend) {
 void add_on_compiled_backends(TCase *tests, const TTest *test) {
     add_on_backend(tests, test, "cpu");
     add_on_backend(tests, test, "tcc");
+    add_on_backend(tests, test, "cuda");
+    add_on_backend(tests, test, "hip");
 }
 
 void add_on_each_backend(TCase *tests, const TTest *test) {

@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "api_support.h"
+#include "gpu_support.h"
 #include "guarded_array.h"
 #include "random_spec.h"
 
@@ -13,11 +13,13 @@ typedef struct {
     const char *name;
     bool is_bound;
     GuardedArray array;
+    unsigned char *mirror; // of its pages, if it is bound on a GPU
 } TrialField;
 
 typedef struct {
     Dice dice;
     sj_program *program, *reference;
+    bool is_on_gpu;
     TrialField fields[MOST_FIELDS];
     int field_count;
     FILE *log; // what a failure prints
@@ -40,7 +42,8 @@ static void assert_no_error(Trial *trial) {
 static void open_programs(Trial *trial, const char *path, const char *backend, int seed) {
     static const char *const thread_counts[] = {"1", "2", "3"};
     const char *threads = DICE_PICK(&trial->dice, thread_counts);
-    char *random = random_schedule(seed);
+    char *random = trial->is_on_gpu ? random_gpu_schedule(seed, seed % 2 ? "stream" : "direct")
+                                    : random_schedule(seed);
     const char *schedule = dice_chance(&trial->dice, 50) ? random : "default,x-grain=1";
     fprintf(trial->log, "seed %d: %s --backend %s --threads %s --schedule %s\n", seed, path,
             backend, threads, schedule);
@@ -64,8 +67,11 @@ static void bind_field(Trial *trial, TrialField *field) {
     for (int d = 0; d < array->rank; d++)
         fprintf(trial->log, " %ld", (long)array->strides[d]);
     fprintf(trial->log, "\n");
-    sj_bind(trial->program, field->name, array->data, array->type, SJ_HOST, array->rank,
-            array->shape, array->strides);
+    if (trial->is_on_gpu && dice_chance(&trial->dice, 80))
+        field->mirror = device_copy_of(array->pages, array->bytes);
+    sj_bind(trial->program, field->name,
+            field->mirror ? field->mirror + (array->data - array->pages) : array->data, array->type,
+            field->mirror ? SJ_DEVICE : SJ_HOST, array->rank, array->shape, array->strides);
     assert_no_error(trial);
 }
 
@@ -79,6 +85,8 @@ static void refill_field(Trial *trial, const TrialField *field) {
         guarded_array_set(array, i, is_integer ? whole : whole / 123.0 - 1);
         values[i] = guarded_array_get(array, i);
     }
+    if (field->mirror)
+        copy_to_device(field->mirror, array->pages, array->bytes);
     write_values(trial->reference, field->name, values);
     free(values);
 }
@@ -100,6 +108,8 @@ static void bind_most_fields(Trial *trial) {
 }
 
 static void compare_field(Trial *trial, const TrialField *field) {
+    if (field->mirror)
+        copy_to_host(field->array.pages, field->mirror, field->array.bytes);
     int64_t count;
     double *expected = values_named(trial->reference, field->name, &count);
     double *copied = field->is_bound ? NULL : values_named(trial->program, field->name, NULL);
@@ -155,7 +165,8 @@ static void try_seed(int seed, const char *backend) {
     snprintf(name, sizeof name, "random-bound-%s-%d.stencil", backend, seed);
     const char *path = build_path(name);
     ck_assert(random_spec_save(seed, path));
-    Trial trial = {.dice = {(uint64_t)seed << 32 | (uint64_t)backend[0]}};
+    Trial trial = {.dice = {(uint64_t)seed << 32 | (uint64_t)backend[0]},
+                   .is_on_gpu = !strcmp(backend, "cuda") || !strcmp(backend, "hip")};
     trial.log = open_memstream(&trial.log_text, &trial.log_length);
     open_programs(&trial, path, backend, seed);
     bind_most_fields(&trial);
@@ -183,6 +194,16 @@ START_TEST(on_tcc) {
 }
 END_TEST
 
+START_TEST(on_cuda) {
+    try_seed(_i, start_host(CUDA));
+}
+END_TEST
+
+START_TEST(on_hip) {
+    try_seed(_i, start_host(HIP));
+}
+END_TEST
+
 static void add_seeds(Suite *suite, const char *backend, const TTest *test) {
     int first = random_first_seed();
     if (is_backend_tested(backend))
@@ -194,5 +215,7 @@ Suite *random_bound_suite(void) {
     add_seeds(suite, "reference", on_reference);
     add_seeds(suite, "cpu", on_cpu);
     add_seeds(suite, "tcc", on_tcc);
+    add_seeds(suite, "cuda", on_cuda);
+    add_seeds(suite, "hip", on_hip);
     return suite;
 }

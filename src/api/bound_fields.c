@@ -138,13 +138,20 @@ static bool move_home(sj_program *handle, int array) {
     return is_moved;
 }
 
+static bool is_written(const Build *build, RoutineSet routines, int array) {
+    for (int i = 0; i < routines.count; i++)
+        if (build->is_written[routines.numbers[i]][array])
+            return true;
+    return false;
+}
+
 // After a failure the buffers still go home, so that the caller's are never taken for ours.
-bool send_out_bound_fields(sj_program *handle) {
+bool send_out_bound_fields(sj_program *handle, RoutineSet routines) {
     const Machine *machine = handle->build->machine;
     bool succeeded = true;
     for (int i = 0; i < handle->binding_count; i++) {
         const Binding *binding = &handle->bindings[i];
-        if (binding->is_staged && handle->build->is_written[i])
+        if (binding->is_staged && is_written(handle->build, routines, i))
             succeeded &= copy_array(handle, binding_view(binding), machine_view(machine, i), false);
         else if (binding->origin && !binding->is_staged &&
                  machine->buffers[i].origin != binding->origin)

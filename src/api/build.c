@@ -51,10 +51,15 @@ void discard_build(sj_program *handle) {
     handle->build = NULL;
 }
 
+typedef struct {
+    bool *is_written;
+    int field_arrays;
+} Writes;
+
 static void note_written(Statement *statement, void *context) {
-    Build *build = context;
-    if (statement_writes_array(statement))
-        build->is_written[statement->target] = true;
+    const Writes *writes = context;
+    if (statement_writes_array(statement) && statement->target < writes->field_arrays)
+        writes->is_written[statement->target] = true;
 }
 
 static void translate(void *context) {
@@ -62,12 +67,15 @@ static void translate(void *context) {
     Build *build = stage->build;
     Program *program = translate_spec(&build->arena, stage->handle->spec, &stage->handle->settings);
     build->is_ready = ARENA_ARRAY(&build->arena, bool, program->routines.count);
-    build->is_written = ARENA_ARRAY(&build->arena, bool, program->arrays.count);
+    build->is_written = ARENA_ARRAY(&build->arena, bool *, program->routines.count);
+    int field_arrays = program_field_arrays(program);
     for (int kind = 0; kind <= ROUTINE_GRID; kind++)
         build->routine_of_kind[kind] = NO_ROUTINE;
     for (int i = program->routines.count - 1; i >= 0; i--) {
         build->routine_of_kind[program->routines.items[i]->kind] = i;
-        block_visit(&program->routines.items[i]->body, note_written, build);
+        build->is_written[i] = ARENA_ARRAY(&build->arena, bool, field_arrays);
+        block_visit(&program->routines.items[i]->body, note_written,
+                    &(Writes){build->is_written[i], field_arrays});
     }
     build->program = program;
 }

@@ -27,7 +27,7 @@ typedef struct {
     bool has_fma;                          // as it was translated
     Machine *machine;                      // NULL until it has been planned
     bool *is_ready;                        // by routine: compiled and allocated
-    bool *is_written;                      // by field array: some routine assigns it
+    bool **is_written;                     // by routine, and then by field array
     int routine_of_kind[ROUTINE_GRID + 1]; // the first, or NO_ROUTINE
     const char *source, *description;      // NULL until asked for
     bool has_facts;
@@ -120,7 +120,7 @@ Plan *plan_with_bindings(sj_program *handle, Build *build, const Backend *backen
 // Moves fields from the old build, if any, into the new one.
 void adopt_fields(sj_program *handle, Build *build, Build *old);
 bool bring_in_bound_fields(sj_program *handle);
-bool send_out_bound_fields(sj_program *handle);
+bool send_out_bound_fields(sj_program *handle, RoutineSet routines); // after those have run
 
 // lookup.c
 typedef enum { ENTITY_CONSTANT, ENTITY_SCALAR, ENTITY_FIELD, ENTITY_OUTPUT } EntityKind;

@@ -65,7 +65,7 @@ static bool execute(Request *request, const int *routines, int count,
     if (!need_routines(handle, set, COMPILE_FOR_RUN) || !bring_in_bound_fields(handle))
         return false;
     bool succeeded = machine_execute(handle->build->machine, set, work, request, &handle->error);
-    succeeded &= send_out_bound_fields(handle);
+    succeeded &= send_out_bound_fields(handle, set);
     if (succeeded && request->may_leave_work)
         return true;
     return machine_finish(handle->build->machine, &handle->error) && succeeded;
