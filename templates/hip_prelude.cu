@@ -7,3 +7,8 @@
 #define BLOCK_COUNT gridDim.x
 #define BARRIER() __syncthreads()
 #define SHUFFLE_DOWN(value, distance, lanes) __shfl_down(value, distance, lanes)
+
+/* Before clang 18, hiprtc's sqrtf may be wrong in its last bit. Its sqrt is exact. */
+#if defined(__clang__) && __clang_major__ < 18
+#define sqrtf(a) ((float)sqrt((double)(a)))
+#endif

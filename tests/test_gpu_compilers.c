@@ -160,6 +160,39 @@ START_TEST(single_precision_steps_have_no_double_instruction) {
 }
 END_TEST
 
+// The instructions of a spec's only kernel, for the caller to free.
+static char *amd_instructions(const char *arch, const char *spec) {
+    use_cold_cache();
+    CommandResult result = STENJIT("cache", "clear");
+    command_result_free(&result);
+    free(compiled_plan(write_scratch("one.stencil", spec), arch, "default"));
+    glob_t binaries;
+    ck_assert_int_eq(glob(scratch_path("cache/binaries/*.bin"), 0, NULL, &binaries), 0);
+    result = run_program(
+        (const char *const[]){"llvm-objdump", "-d", "--mcpu=gfx90a", binaries.gl_pathv[0], NULL});
+    ck_assert_msg(result.status == 0, "%s", result.err);
+    globfree(&binaries);
+    free(result.err);
+    return result.out;
+}
+
+// AMD's instruction for a square root is not exact, so fused multiply-adds must refine it. A
+// coordinate is a product and a sum, which must not be fused.
+START_TEST(hiprtc_rounds_as_the_language_promises) {
+    const char *arch = arch_of(HIP);
+    if (!arch || !has_gpu_tool("/usr/bin/llvm-objdump"))
+        return;
+    char *root = amd_instructions(arch, "real f32 axis x = 9 cells field a step { a = sqrt(a) }");
+    ASSERT_MENTIONS(root, "v_fma");
+    char *coordinate =
+        amd_instructions(arch, "axis x = 9 cells from 0.3 to 7 field a step { a = x }");
+    ASSERT_MENTIONS(coordinate, "v_mul_f64");
+    ck_assert_ptr_null(strstr(coordinate, "v_fma"));
+    free(root);
+    free(coordinate);
+}
+END_TEST
+
 Suite *gpu_compilers_suite(void) {
     Suite *suite = suite_create("gpu_compilers");
     add_file_cases(suite, the_gallery_compiles, "stencils/*.stencil", &gallery);
@@ -171,5 +204,6 @@ Suite *gpu_compilers_suite(void) {
     add_on_each_vendor(tests, spills_and_shared_memory_are_reported);
     tcase_add_loop_test(tests, the_workloads_use_no_local_memory, 0, LENGTH_OF(WORKLOADS));
     tcase_add_loop_test(tests, single_precision_steps_have_no_double_instruction, 0, 2);
+    tcase_add_test(tests, hiprtc_rounds_as_the_language_promises);
     return suite;
 }
