@@ -1,6 +1,5 @@
 #include "base/arena.h"
 
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -77,17 +76,23 @@ char *arena_string(Arena *arena, const char *text, size_t length) {
 }
 
 // Most texts are short, and are formatted only once.
-char *arena_format(Arena *arena, const char *format, ...) {
+char *arena_format_list(Arena *arena, const char *format, va_list arguments) {
     char short_text[256];
-    va_list arguments;
-    va_start(arguments, format);
-    size_t bytes = (size_t)vsnprintf(short_text, sizeof short_text, format, arguments) + 1;
-    va_end(arguments);
+    va_list first;
+    va_copy(first, arguments);
+    size_t bytes = (size_t)vsnprintf(short_text, sizeof short_text, format, first) + 1;
+    va_end(first);
     if (bytes <= sizeof short_text)
         return arena_copy(arena, short_text, bytes);
     char *text = arena_allocate(arena, bytes);
-    va_start(arguments, format);
     vsnprintf(text, bytes, format, arguments);
+    return text;
+}
+
+char *arena_format(Arena *arena, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = arena_format_list(arena, format, arguments);
     va_end(arguments);
     return text;
 }

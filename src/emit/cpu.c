@@ -152,14 +152,16 @@ static void print_library_declarations(Text *text) {
 
 static void print_prelude(const Unit *unit, Text *text) {
     print_library_declarations(text);
-    text_format(text, "\n%s\n%s\n", TEMPLATE_CPU_PRELUDE, TEMPLATE_SCALAR_PRELUDE);
+    append_template(text, TEMPLATE_CPU_PRELUDE);
+    append_template(text, TEMPLATE_SCALAR_PRELUDE);
     if (unit->lanes <= 1)
         return;
-    text_format(text, "#define REAL_BYTES %d\n#define LANES %d\n#define LANE_LIST 0",
+    text_format(text, "\n#define REAL_BYTES %d\n#define LANES %d\n#define LANE_LIST 0",
                 storage_bytes(program_real_storage(unit->program)), unit->lanes);
     for (int lane = 1; lane < unit->lanes; lane++)
         text_format(text, ", %d", lane);
-    text_format(text, "\n\n%s\n", TEMPLATE_VECTOR_PRELUDE);
+    text_append(text, "\n");
+    append_template(text, TEMPLATE_VECTOR_PRELUDE);
 }
 
 SourceCode emit_for_cpu(const EmitJob *job) {

@@ -96,9 +96,10 @@ static const char *kernel_text(const Unit *unit, const Kernel *kernel) {
 }
 
 static void print_prelude(const Unit *unit, Text *text) {
-    text_format(text, "#define WAVE %d\n%s\n%s\n%s", unit->target->wave,
-                DIALECT_PRELUDES[unit->target->family], TEMPLATE_SCALAR_PRELUDE,
-                TEMPLATE_GPU_PRELUDE);
+    text_format(text, "#define WAVE %d\n", unit->target->wave);
+    append_template(text, DIALECT_PRELUDES[unit->target->family]);
+    append_template(text, TEMPLATE_SCALAR_PRELUDE);
+    append_template(text, TEMPLATE_GPU_PRELUDE);
 }
 
 SourceCode emit_for_gpu(const EmitJob *job) {

@@ -9,8 +9,8 @@
 typedef struct {
     const KernelOutput *output;
     const CellPoint *points;
-    const char *values[4];
-    Node *guards[4]; // whether the point is in the output's box
+    const char *values[GPU_WIDEST];
+    Node *guards[GPU_WIDEST]; // whether the point is in the output's box
 } Lanes;
 
 const char *reduction_name(Reduction reduction) {

@@ -1,22 +1,9 @@
 #include "emit/gpu_scope.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-
-static const char *format_list(Arena *arena, const char *format, va_list arguments) {
-    va_list again;
-    va_copy(again, arguments);
-    size_t bytes = (size_t)vsnprintf(NULL, 0, format, again) + 1;
-    va_end(again);
-    char *text = arena_allocate(arena, bytes);
-    vsnprintf(text, bytes, format, arguments);
-    return text;
-}
-
 const char *scope_format(const Scope *scope, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    const char *text = format_list(scope->printer.arena, format, arguments);
+    const char *text = arena_format_list(scope->printer.arena, format, arguments);
     va_end(arguments);
     return text;
 }
@@ -24,7 +11,7 @@ const char *scope_format(const Scope *scope, const char *format, ...) {
 void print_line(Scope *scope, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);
-    const char *text = format_list(scope->printer.arena, format, arguments);
+    const char *text = arena_format_list(scope->printer.arena, format, arguments);
     va_end(arguments);
     text_format(&scope->printer.head, "%*s%s\n", 4 + 4 * scope->printer.depth, "", text);
 }

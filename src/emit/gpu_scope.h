@@ -60,8 +60,18 @@ Scope *open_cell(Scope *block);
 Box cell_origins(const Scope *scope);
 
 // gpu_stream.c
-void declare_tiles(Scope *root);
 void print_stream(Scope *cell_scope);
+
+// gpu_tile.c
+void declare_tiles(Scope *root);
+void declare_tile_places(Scope *cell_scope);
+// Starts the loads of the halos that are needed `turns` from now.
+void prefetch_halos(Scope *scope, int turns);
+// Writes this turn's buffer: the thread's own vector, and its share of the halo.
+void fill_tile(Scope *scope, const SharedTile *tile, const char *const *lanes);
+const char *read_tile(Scope *scope, const SharedTile *tile, const Tap *tap);
+// The scope of the threads that have a cell of their own, which may be `scope` itself.
+Scope *open_members(Scope *scope);
 
 // gpu_combine.c
 void print_totals_start(Scope *root);

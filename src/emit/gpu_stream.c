@@ -111,70 +111,6 @@ static void load_entry(const Stream *stream, Scope *scope, const Column *column,
     print_line(scope, "%s = %s;", queue_entry(stream, column, entry), value);
 }
 
-static int tile_number(const Stream *stream, const SharedTile *tile) {
-    return (int)(tile - stream->form->tiles.items);
-}
-
-static int64_t own_rows(const SharedTile *tile) {
-    return tile->rows - tile->halo[1][SIDE_LOW] - tile->halo[1][SIDE_HIGH];
-}
-
-static int64_t halo_cells(const SharedTile *tile) {
-    return tile->width * tile->rows -
-           own_rows(tile) * (tile->width - tile->halo[0][SIDE_LOW] - tile->halo[0][SIDE_HIGH]);
-}
-
-// The halo's cells are dealt out to the block's threads, in this many rounds.
-static int halo_rounds(const Stream *stream, const SharedTile *tile) {
-    return (int)divide_up(halo_cells(tile), stream->form->threads);
-}
-
-static void declare_tile_places(const Stream *stream, const SharedTile *tile) {
-    Scope *scope = stream->scope;
-    const GpuForm *form = stream->form;
-    int number = tile_number(stream, tile);
-    const char *row =
-        form->middle_axis == NO_AXIS ? "0" : scope_format(scope, "local%d", form->middle_axis);
-    print_line(scope, "const i32 centre%d = (%s + %d) * %d + local%d * %d + %d;", number, row,
-               (int)tile->halo[1][SIDE_LOW], (int)tile->width, form->row_axis, gpu_width(form),
-               (int)tile->halo[0][SIDE_LOW]);
-    for (int round = 0; round < halo_rounds(stream, tile); round++) {
-        print_line(scope,
-                   "const i32 place%d_%d = halo_place(min_i32(THREAD_NUMBER + %d, %d), %d, %d, %d, "
-                   "%d, %d, %d);",
-                   number, round, round * form->threads, (int)halo_cells(tile) - 1,
-                   (int)tile->width, (int)tile->halo[0][SIDE_LOW], (int)tile->halo[0][SIDE_HIGH],
-                   (int)tile->halo[1][SIDE_LOW], (int)own_rows(tile),
-                   (int)tile->halo[1][SIDE_HIGH]);
-        print_line(scope, "%s halo%d_%d;", type_name(tile->type), number, round);
-    }
-}
-
-// Within its scope, the index variables are those of the halo's cell.
-static void load_halo_cell(const Stream *stream, Scope *parent, const SharedTile *tile, int round,
-                           int64_t plane) {
-    const GpuForm *form = stream->form;
-    int axes[] = {form->row_axis, form->middle_axis};
-    int number = tile_number(stream, tile);
-    Box box = parent->printer.narrowing->box;
-    for (int i = 0; i < 2 && axes[i] != NO_AXIS; i++) {
-        box.low[axes[i]] -= tile->halo[i][SIDE_LOW];
-        box.high[axes[i]] += tile->halo[i][SIDE_HIGH] + form->points[axes[i]] - 1;
-    }
-    Scope *scope = scope_open(parent, &box, "");
-    scope->printer.outer = NULL;
-    scope->width = 1;
-    for (int i = 0; i < 2 && axes[i] != NO_AXIS; i++)
-        print_line(scope, "const %s %s = corner%d + place%d_%d %c %d - %d;",
-                   index_type(scope, axes[i]), index_name(&scope->printer, axes[i]), axes[i],
-                   number, round, i == 0 ? '%' : '/', (int)tile->width,
-                   (int)tile->halo[i][SIDE_LOW]);
-    Column column = {.tap = {tile->array, .type = tile->type}};
-    const char *value = print_value(&scope->printer, column_load(stream, &column, plane));
-    print_line(scope, "halo%d_%d = %s;", number, round, value);
-    scope_close(scope);
-}
-
 // Starts the loads that are needed `turns` from now.
 static void prefetch(const Stream *stream, Scope *scope, int turns) {
     for (int i = 0; i < stream->columns.count; i++) {
@@ -182,31 +118,24 @@ static void prefetch(const Stream *stream, Scope *scope, int turns) {
         if (column->is_own)
             load_entry(stream, scope, column, column->front + turns, column->front + turns);
     }
-    for (int i = 0; i < stream->form->tiles.count; i++) {
-        const SharedTile *tile = &stream->form->tiles.items[i];
-        for (int round = 0; round < halo_rounds(stream, tile); round++)
-            load_halo_cell(stream, scope, tile, round, tile->plane + turns);
-    }
+    prefetch_halos(scope, turns);
 }
 
-static void declare_registers(const Stream *stream) {
-    Scope *scope = stream->scope;
-    const GpuForm *form = stream->form;
+// A column of one plane that is not the thread's own needs no register from turn to turn.
+static bool has_queue(const Column *column) {
+    return last_entry(column) > column->back;
+}
+
+static void declare_queues(const Stream *stream) {
     for (int i = 0; i < stream->columns.count; i++) {
         const Column *column = &stream->columns.items[i];
-        Text names = {.arena = scope->printer.arena};
+        Text names = {.arena = stream->scope->printer.arena};
         for (int64_t plane = column->back; plane <= last_entry(column); plane++)
             text_format(&names, "%s%s = 0", names.length ? ", " : "",
                         queue_entry(stream, column, plane));
-        print_line(scope, "%s %s;", type_name(column->tap.type), text_string(&names));
+        if (has_queue(column))
+            print_line(stream->scope, "%s %s;", type_name(column->tap.type), text_string(&names));
     }
-    int axes[] = {form->row_axis, form->middle_axis};
-    for (int i = 0; i < 2 && axes[i] != NO_AXIS && form->tiles.count; i++)
-        print_line(scope, "const %s corner%d = %s - (i32)local%d * %d;", index_type(scope, axes[i]),
-                   axes[i], index_name(&scope->printer, axes[i]), axes[i],
-                   (int)form->points[axes[i]]);
-    for (int i = 0; i < form->tiles.count; i++)
-        declare_tile_places(stream, &form->tiles.items[i]);
 }
 
 static void prime_queues(const Stream *stream) {
@@ -220,73 +149,30 @@ static void prime_queues(const Stream *stream) {
     scope_close(scope);
 }
 
-static const char *if_member(const Stream *stream) {
-    int64_t members = 1;
-    FOR_EACH_AXIS (axis, stream->scope->printer.kernel->box.axes)
-        members *= stream->form->block[axis];
-    return stream->form->tiles.count && members < stream->form->threads
-               ? scope_format(stream->scope, "if (THREAD_NUMBER < %d)", (int)members)
-               : "";
-}
-
-static void fill_tile(const Stream *stream, Scope *scope, const SharedTile *tile) {
-    int number = tile_number(stream, tile);
-    const char *type = type_name(tile->type);
-    const char *lanes[4] = {0};
+static void share_own_columns(const Stream *stream, Scope *scope, const SharedTile *tile) {
+    const char *lanes[GPU_WIDEST] = {0};
     for (int i = 0; i < stream->columns.count; i++) {
         const Column *column = &stream->columns.items[i];
         if (column->is_own && column->tile == tile)
             lanes[column->tap.offsets[stream->form->row_axis]] =
                 queue_entry(stream, column, tile->plane);
     }
-    Text values = {.arena = scope->printer.arena};
-    for (int lane = 0; lane < scope->width; lane++)
-        text_format(&values, ", %s", lanes[lane]);
-    print_line(scope, "%s *const plane%d = tile%d[turn %% 2][0].at;", type, number, number);
-    const char *condition = if_member(stream);
-    print_line(scope, "%s%sSTORE_VECTOR(%s, %d, plane%d[centre%d]%s);", condition,
-               *condition ? " " : "", type, scope->width, number, number, text_string(&values));
-    for (int round = 0; round < halo_rounds(stream, tile); round++)
-        print_line(scope, "if (THREAD_NUMBER + %d < %d) plane%d[place%d_%d] = halo%d_%d;",
-                   round * stream->form->threads, (int)halo_cells(tile), number, number, round,
-                   number, round);
+    fill_tile(scope, tile, lanes);
 }
 
-// The vectors that have been read from a tile are named under it and their place.
-static void read_tile(const Stream *stream, Scope *scope, const Column *column) {
-    const GpuForm *form = stream->form;
-    const SharedTile *tile = column->tile;
-    int64_t place = column->tap.offsets[form->row_axis];
-    if (form->middle_axis != NO_AXIS)
-        place += column->tap.offsets[form->middle_axis] * tile->width;
-    int lane = (int)modulo(place, scope->width);
-    const char *vector = map_get(&scope->printer.names, tile, place - lane);
-    if (!vector) {
-        const char *type = scope_format(scope, "%s, %d", type_name(tile->type), scope->width);
-        int number = tile_number(stream, tile);
-        vector = declare_value(&scope->printer, false, scope_format(scope, "VECTOR(%s)", type),
-                               scope_format(scope, "LOAD_VECTOR(%s, plane%d[centre%d + %d])", type,
-                                            number, number, (int)(place - lane)));
-        map_put(&scope->printer.names, tile, place - lane, vector);
-    }
-    print_line(scope, "%s = %s.at[%d];", queue_entry(stream, column, column->front), vector, lane);
-}
-
-// Gives the other columns their foremost planes, and lets the queues stand for the loads.
-static void complete_queues(const Stream *stream, Scope *scope) {
-    for (int i = 0; i < stream->columns.count; i++) {
-        const Column *column = &stream->columns.items[i];
-        if (!column->is_own && column->tile)
-            read_tile(stream, scope, column);
-        else if (!column->is_own)
-            load_entry(stream, scope, column, column->front, column->front);
-    }
-    for (int i = 0; i < stream->columns.count; i++) {
-        const Column *column = &stream->columns.items[i];
-        for (int64_t plane = column->back; plane <= column->front; plane++)
-            map_put(&scope->printer.names, column_load(stream, column, plane), 0,
-                    queue_entry(stream, column, plane));
-    }
+// Gives a column its foremost plane, and lets its queue stand for its loads.
+static void complete_column(const Stream *stream, Scope *scope, const Column *column) {
+    Printer *printer = &scope->printer;
+    Node *foremost = column_load(stream, column, column->front);
+    if (!column->is_own && column->tile)
+        map_put(&printer->names, foremost, 0, read_tile(scope, column->tile, &column->tap));
+    if (!has_queue(column))
+        return;
+    if (!column->is_own)
+        load_entry(stream, scope, column, column->front, column->front);
+    for (int64_t plane = column->back; plane <= column->front; plane++)
+        map_put(&printer->names, column_load(stream, column, plane), 0,
+                queue_entry(stream, column, plane));
 }
 
 static void advance_queues(const Stream *stream, Scope *scope) {
@@ -305,29 +191,19 @@ static void advance_queues(const Stream *stream, Scope *scope) {
 static void print_turn(const Stream *stream, Scope *turn, const Cell *cell) {
     const char *index = index_name(&turn->printer, stream->form->outer_axis);
     for (int i = 0; i < stream->form->tiles.count; i++)
-        fill_tile(stream, turn, &stream->form->tiles.items[i]);
+        share_own_columns(stream, turn, &stream->form->tiles.items[i]);
     Scope *ahead = scope_open(turn, NULL, scope_format(turn, "if (%s + 1 < end)", index));
     prefetch(stream, ahead, 1);
     scope_close(ahead);
     if (stream->form->tiles.count)
         print_line(turn, "BARRIER();");
-    complete_queues(stream, turn);
-    Scope *members = *if_member(stream) ? scope_open(turn, NULL, if_member(stream)) : turn;
+    for (int i = 0; i < stream->columns.count; i++)
+        complete_column(stream, turn, &stream->columns.items[i]);
+    Scope *members = open_members(turn);
     print_cell(members, cell);
     if (members != turn)
         scope_close(members);
     advance_queues(stream, turn);
-}
-
-void declare_tiles(Scope *root) {
-    const GpuForm *form = root->form;
-    for (int i = 0; i < form->tiles.count; i++) {
-        const SharedTile *tile = &form->tiles.items[i];
-        print_line(root, "SHARED VECTOR(%s, %d) tile%d[2][%d];", type_name(tile->type),
-                   gpu_width(form), i, (int)(tile->width * tile->rows / gpu_width(form)));
-    }
-    if (form->tiles.count)
-        print_line(root, "u32 turn = 0;");
 }
 
 void print_stream(Scope *cell_scope) {
@@ -341,7 +217,8 @@ void print_stream(Scope *cell_scope) {
     print_line(cell_scope, "const %s end = min_%s(%s + %lld, %lld);", type, type, index,
                (long long)form->points[axis],
                (long long)cell_scope->printer.kernel->box.high[axis]);
-    declare_registers(&stream);
+    declare_queues(&stream);
+    declare_tile_places(cell_scope);
     prime_queues(&stream);
     print_line(cell_scope, "#pragma unroll 1");
     Scope *turn = scope_open(cell_scope, NULL,

@@ -21,6 +21,11 @@ typedef struct {
     void (*print_prelude)(const Unit *unit, Text *text);
 } UnitPrinter;
 
+static inline void append_template(Text *text, const char *contents) {
+    text_append(text, "\n");
+    text_append(text, contents);
+}
+
 SourceCode emit_units(const EmitJob *job, const UnitPrinter *printer);
 
 #endif

@@ -10,7 +10,6 @@
 
 enum {
     VECTOR_BYTES = 16,
-    WIDEST_VECTOR = 4,
     BYTES_IN_FLIGHT = 32, // a thread that loads this much at each point needs no vectors
     LOADED_WORDS = 128,   // that a thread's points may load, counting shared ones again
     THREAD_NODES = 800,   // that they may compute; more compile slowly and gain nothing
@@ -75,7 +74,7 @@ static bool arrays_have_vectors(const GpuModel *model, int width) {
 
 // Only taps can be loaded as vectors; any other load would leave gaps between the lanes.
 static int64_t choose_width(const GpuModel *model, int64_t affordable) {
-    int width = (int)smaller(WIDEST_VECTOR, VECTOR_BYTES / model->element_bytes);
+    int width = (int)smaller(GPU_WIDEST, VECTOR_BYTES / model->element_bytes);
     if (model->loaded_bytes >= BYTES_IN_FLIGHT || model->taps.count < model->cost.loads.count)
         width = 1;
     while (width > 1 && (width > affordable || !arrays_have_vectors(model, width)))
@@ -138,8 +137,7 @@ static int64_t affordable_stream_width(const GpuModel *model) {
 
 static bool streaming_pays(const GpuModel *model) {
     const GpuForm *form = model->form;
-    double threads =
-        box_points(&model->kernel->box) / (double)modelled_chunk(model) / WIDEST_VECTOR;
+    double threads = box_points(&model->kernel->box) / (double)modelled_chunk(model) / GPU_WIDEST;
     return model->kernel->is_hot && form->middle_axis != NO_AXIS && has_wide_planes(model) &&
            taps_span(&model->taps, form->outer_axis) >= STREAM_SPAN && threads >= STREAM_THREADS &&
            affordable_stream_width(model) > 0;

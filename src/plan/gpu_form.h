@@ -13,6 +13,7 @@ typedef enum {
 
 enum {
     NO_AXIS = -1,
+    GPU_WIDEST = 4,                // points in a vector
     GPU_PARTIALS = 1 << 18,        // numbers in the scratch memory of reductions
     GPU_MOST_ARRAY_ARGUMENTS = 480 // older cards take 4096 bytes of arguments
 };
@@ -31,9 +32,9 @@ typedef struct {
 typedef struct {
     int array;
     Type type;
-    int64_t plane;       // its offset along the march
-    int64_t halo[2][2];  // by side: along the row, in whole vectors, and along the middle axis
-    int64_t width, rows; // with the halo
+    int64_t plane;   // its offset along the march
+    int halo[2][2];  // by side: along the row, in whole vectors, and along the middle axis
+    int width, rows; // with the halo
 } SharedTile;
 
 // The kernel's row holds its parameters, and from these places on the rest of what a launch needs.

@@ -73,13 +73,13 @@ static int fit_tile(const GpuForm *form, SharedTile *tile, const TapList *taps) 
         tile->plane = count++ ? larger(tile->plane, plane) : plane;
         tile->type = tap->type;
         for (int j = 0; j < 2; j++) {
-            int64_t *halo = &tile->halo[j][beside[j] < 0 ? SIDE_LOW : SIDE_HIGH];
-            *halo = larger(*halo, round_up(llabs(beside[j]), j == 0 ? gpu_width(form) : 1));
+            int *halo = &tile->halo[j][beside[j] < 0 ? SIDE_LOW : SIDE_HIGH];
+            *halo = (int)larger(*halo, round_up(llabs(beside[j]), j == 0 ? gpu_width(form) : 1));
         }
     }
-    tile->width = form->block[form->row_axis] * gpu_width(form) + tile->halo[0][SIDE_LOW] +
+    tile->width = (int)form->block[form->row_axis] * gpu_width(form) + tile->halo[0][SIDE_LOW] +
                   tile->halo[0][SIDE_HIGH];
-    tile->rows = (form->middle_axis == NO_AXIS ? 1 : form->block[form->middle_axis]) +
+    tile->rows = (form->middle_axis == NO_AXIS ? 1 : (int)form->block[form->middle_axis]) +
                  tile->halo[1][SIDE_LOW] + tile->halo[1][SIDE_HIGH];
     return count;
 }
@@ -94,7 +94,7 @@ void choose_shared_tiles(Arena *arena, const Kernel *kernel, GpuForm *form, cons
             fit_tile(form, &tile, taps) < fewest)
             continue;
         int64_t bytes =
-            round_up(tile.width * tile.rows * (tile.type == TYPE_F32 ? 4 : 8), ALIGNMENT);
+            round_up((int64_t)tile.width * tile.rows * (tile.type == TYPE_F32 ? 4 : 8), ALIGNMENT);
         if (bytes > room)
             continue;
         room -= bytes;
