@@ -31,7 +31,9 @@ else
 include mk/configure.mk
 include mk/build.mk
 include mk/test.mk
+include mk/cuda_examples.mk
 include mk/gpu_double.mk
+include mk/gpu_check.mk
 include mk/lint.mk
 include mk/deps.mk
 -include bench/bench.mk
