@@ -22,9 +22,4 @@ $(CUDA_EXAMPLES): $(BUILD)/%: $(BUILD)/objects/%.o $(BUILD)/libstenjit.a
 	$(call step,link) $(LINK) $^ $(if $(LIBTCC_ARCHIVE),,$(LIBTCC)) $(CUDA_RUNTIME) \
 	    $(SYSTEM_LIBRARIES) -o $@
 
-# Without the headers clang-tidy cannot read them, so its recipe goes to a shell that does nothing.
-ifdef HAS_CUDA
 tidy/examples/cuda/%: TIDY_FLAGS += $(CUDA_INCLUDE)
-else
-tidy/examples/cuda/%: private SHELL := true
-endif

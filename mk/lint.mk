@@ -5,7 +5,9 @@ files_named = $(sort $(shell find $(wildcard $1) -name '$2'))
 C_FOLDERS := include src tests examples bench
 FORMATTED_FILES := $(call files_named,$(C_FOLDERS) templates,*.[ch])
 PYTHON_FILES := $(call files_named,$(C_FOLDERS),*.py)
-TIDY_TARGETS := $(addprefix tidy/,$(call files_named,$(C_FOLDERS),*.c))
+# Without CUDA's headers, clang-tidy cannot read its examples.
+C_FILES := $(filter-out $(if $(HAS_CUDA),,examples/cuda/%),$(call files_named,$(C_FOLDERS),*.c))
+TIDY_TARGETS := $(addprefix tidy/,$(C_FILES))
 RUFF := $(BUILD)/tools/bin/ruff
 
 .PHONY: lint lint-format lint-python $(TIDY_TARGETS)

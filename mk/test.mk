@@ -44,7 +44,7 @@ HIP_SUITES := language random random_bound
 STREAM_PASSES := cuda-stream hip-stream
 
 # The sanitizers would add nothing to these, whose work is done by other programs.
-UNSANITIZED_SUITES := gpu_headers gpu_faults gpu_check gpu_examples gpu_double
+UNSANITIZED_SUITES := gpu_check gpu_compilers gpu_double gpu_examples gpu_faults gpu_headers
 
 results_of = $(foreach pass,$1,$(addprefix $(RESULTS)/$(pass)/,$2))
 NATIVE_RESULTS := $(call results_of,native,$(SUITES))
@@ -55,18 +55,21 @@ GPU_RESULTS := $(call results_of,cuda,$(CUDA_SUITES)) $(call results_of,hip,$(HI
 AARCH64_RESULTS := $(call results_of,aarch64,$(GENERATED_CODE_SUITES))
 
 # The command that makes each pass. A sanitizer exits with a status that the product never uses.
-PASS_native = $(RUNNER)
-PASS_avx2 = STENJIT_ARCH=avx2 STENJIT_TEST_BACKENDS=cpu $(RUNNER)
-PASS_sse2 = STENJIT_ARCH=sse2 $(RUNNER)
-PASS_clang = STENJIT_CC=clang STENJIT_TEST_BACKENDS=cpu $(RUNNER)
+# Each takes random specs of its own: $(call seeds,FIRST,COUNT).
+seeds = STENJIT_TEST_FIRST_SEED=$(or $(STENJIT_TEST_FIRST_SEED),$1) \
+    STENJIT_TEST_SEEDS=$(or $(STENJIT_TEST_SEEDS),$2)
+PASS_native = $(call seeds,1,20) $(RUNNER)
+PASS_avx2 = $(call seeds,21,8) STENJIT_ARCH=avx2 STENJIT_TEST_BACKENDS=cpu $(RUNNER)
+PASS_sse2 = $(call seeds,31,6) STENJIT_ARCH=sse2 $(RUNNER)
+PASS_clang = $(call seeds,41,6) STENJIT_CC=clang STENJIT_TEST_BACKENDS=cpu $(RUNNER)
 ON_DOUBLE = LD_LIBRARY_PATH=$(call quote,$(abspath $(BUILD))/gpu-double) STENJIT_TEST_BACKENDS=$1
-PASS_cuda = $(call ON_DOUBLE,cuda) $(RUNNER)
-PASS_hip = $(call ON_DOUBLE,hip) STENJIT_TEST_FIRST_SEED=101 $(RUNNER)
+PASS_cuda = $(call seeds,51,16) $(call ON_DOUBLE,cuda) $(RUNNER)
+PASS_hip = $(call seeds,71,10) $(call ON_DOUBLE,hip) $(RUNNER)
 PASS_cuda-stream = $(call ON_DOUBLE,cuda) \
     STENJIT_TEST_SCHEDULE=form=stream,shared=1,block=5x3,width=2,chunk=3 $(RUNNER)
 PASS_hip-stream = $(call ON_DOUBLE,hip) \
     STENJIT_TEST_SCHEDULE=form=stream,shared=1,block=3x23,chunk=5,x-blocks=3 $(RUNNER)
-PASS_sanitize = ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 \
+PASS_sanitize = $(call seeds,81,6) ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 \
     UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 $(BUILD)/sanitize/tests/run
 PASS_aarch64 = STENJIT_COMMAND=$(call quote,$(abspath $(BUILD))/aarch64/emulated) \
     STENJIT_CC=aarch64-linux-gnu-gcc QEMU_LD_PREFIX=/usr/aarch64-linux-gnu \

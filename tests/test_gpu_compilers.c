@@ -102,17 +102,35 @@ static int count_of(const char *text, const char *words) {
     return count;
 }
 
+static void assert_no_local_memory(const char *path, const char *arch) {
+    char *plan = compiled_plan(path, arch, "default");
+    ck_assert_msg(count_of(plan, " 0 bytes spilled, 0 bytes local") == count_of(plan, "kernel "),
+                  "%s", plan);
+    ck_assert_msg(!strstr(plan, " 0 registers"), "%s", plan);
+    free(plan);
+}
+
 START_TEST(the_workloads_use_no_local_memory) {
     char path[128];
     snprintf(path, sizeof path, "bench/%s.stencil", WORKLOADS[_i]);
     const char *arch = arch_of(CUDA);
     if (!arch)
         return;
-    char *plan = compiled_plan(path, arch, "default");
-    ck_assert_msg(count_of(plan, " 0 bytes spilled, 0 bytes local") == count_of(plan, "kernel "),
-                  "%s", plan);
-    ck_assert_msg(!strstr(plan, " 0 registers"), "%s", plan);
-    free(plan);
+    assert_no_local_memory(path, arch);
+}
+END_TEST
+
+START_TEST(heavy_kernels_do_not_spill_by_default) {
+    static const char *const specs[] = {
+        "axis x = 300 cells periodic  axis y = 300 cells periodic  axis z = 300 cells periodic\n"
+        "field u\n"
+        "step { u = sum(sum(sum((1 + a + b * c) * u[ix+a, iy+b, iz+c] for -2 <= a <= 2)\n"
+        "                   for -2 <= b <= 2) for -2 <= c <= 2) }",
+        "axis x = 1000000 cells  field u  scalar s = 0\n"
+        "step { s = sum(maxval(u * (q + 1)) for q < 150) }"};
+    const char *arch = arch_of(CUDA);
+    if (arch)
+        assert_no_local_memory(write_scratch("heavy.stencil", specs[_i]), arch);
 }
 END_TEST
 
@@ -205,5 +223,6 @@ Suite *gpu_compilers_suite(void) {
     tcase_add_loop_test(tests, the_workloads_use_no_local_memory, 0, LENGTH_OF(WORKLOADS));
     tcase_add_loop_test(tests, single_precision_steps_have_no_double_instruction, 0, 2);
     tcase_add_test(tests, hiprtc_rounds_as_the_language_promises);
+    tcase_add_loop_test(tests, heavy_kernels_do_not_spill_by_default, 0, 2);
     return suite;
 }

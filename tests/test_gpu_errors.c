@@ -60,6 +60,8 @@ START_TEST(a_driver_older_than_nvrtc_is_named) {
     use_double(CUDA);
     setenv("STENJIT_NVRTC", build_path("gpu-double/libnvrtc.so.13"), 1);
     EXPECT_ERROR(1, "update the driver, or install NVRTC 12", "run", RAMP, "--backend", "cuda");
+    setenv("GPU_DOUBLE_DRIVER_VERSION", "11080", 1);
+    EXPECT_ERROR(1, "update it to one for CUDA 12", "run", RAMP, "--backend", "cuda");
 }
 END_TEST
 
@@ -77,7 +79,8 @@ START_TEST(too_little_memory_is_refused_with_the_bytes_needed) {
     const char *backend = use_double(_i);
     EXPECT_ERROR(1, "2400000000 bytes (2.2 GiB) of memory on ", "run", RAMP, "--backend", backend,
                  "--set", "n=1e8");
-    EXPECT_ERROR(1, "48000000 bytes", "run", RAMP, "--backend", backend, "--set", "n=2e6");
+    EXPECT_ERROR(1, "48000000 bytes (45.8 MiB)", "run", RAMP, "--backend", backend, "--set",
+                 "n=2e6");
 }
 END_TEST
 
@@ -164,6 +167,36 @@ START_TEST(an_array_in_the_wrong_memory_is_refused) {
 }
 END_TEST
 
+START_TEST(a_stream_of_another_device_is_refused_and_can_be_replaced) {
+    setenv("GPU_DOUBLE_DEVICES", "2", 1);
+    sj_program *program = open_on(start_host(_i), LINE);
+    void *foreign;
+    rig_select_device(1);
+    SUCCEEDS(gpu.stream_create(&foreign, 0));
+    rig_select_device(0);
+    ASSERT_OK(program, sj_set_stream(program, foreign));
+    ASSERT_REFUSED(program, sj_run(program, 1), "the stream cannot be used on device 0");
+    sj_set_stream(program, NULL);
+    ASSERT_OK(program, sj_run(program, 1));
+    ASSERT_REFUSED(program, sj_set_stream(program, foreign), "the stream cannot be used");
+    ASSERT_OK(program, sj_run(program, 1));
+    ck_assert_double_eq(number_named(program, "total"), 128);
+    sj_close(program);
+}
+END_TEST
+
+START_TEST(binding_a_device_array_settles_the_device) {
+    setenv("GPU_DOUBLE_DEVICES", "2", 1);
+    sj_program *program = open_on(start_host(_i), LINE);
+    rig_select_device(1);
+    ASSERT_OK(program, BIND(device_copy_of((double[64]){0}, 512), SJ_DEVICE, NULL));
+    rig_select_device(0);
+    ASSERT_OK(program, sj_run(program, 1));
+    ck_assert_double_eq(number_named(program, "total"), 64);
+    sj_close(program);
+}
+END_TEST
+
 START_TEST(auto_runs_where_the_bound_arrays_are) {
     start_host(CUDA);
     double host[64] = {0};
@@ -221,6 +254,8 @@ Suite *gpu_errors_suite(void) {
     tcase_add_test(command, doctor_shows_the_cards);
     TCase *api = add_case(suite, "api");
     add_on_each_vendor(api, an_array_in_the_wrong_memory_is_refused);
+    add_on_each_vendor(api, a_stream_of_another_device_is_refused_and_can_be_replaced);
+    add_on_each_vendor(api, binding_a_device_array_settles_the_device);
     tcase_add_test(api, auto_runs_where_the_bound_arrays_are);
     tcase_add_test(api, a_cpu_refuses_an_array_that_was_bound_for_a_gpu);
     add_on_each_vendor(api, a_fault_on_the_gpu_is_the_error_of_every_later_call);

@@ -71,7 +71,7 @@ static bool check_overlaps(sj_program *handle, const Entity *field, void *data,
 }
 
 // Until there is a plan, only an array on a GPU can be checked, since the others have a say in the
-// choice of back end. Planning checks them all.
+// choice of back end. Planning checks them all. Such an array also settles the device.
 static bool check_place(sj_program *handle, const char *name, const Entity *field, void *data,
                         const int64_t *strides, sj_memory memory) {
     Machine *machine = handle->build->machine;
@@ -87,6 +87,8 @@ static bool check_place(sj_program *handle, const char *name, const Entity *fiel
                                           &handle->error))
             return false;
     }
+    if (backend && !is_settled)
+        handle->options.number = chosen.options.number;
     return backend != NULL;
 }
 

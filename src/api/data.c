@@ -114,8 +114,13 @@ static bool transfer(const Access *access, View own, View callers) {
 static bool check_on_host(const Access *access, const char *name, void *data) {
     Machine *machine = access->handle->build->machine;
     View first = {data, STORAGE_U8, .rank = 0};
+    Error cause = {""};
     return !machine || !machine->is_open ||
-           machine->device->check_array(&machine->context, &first, name, &access->handle->error);
+           machine->device->check_array(&machine->context, &first, name, &cause) ||
+           error_set(&access->handle->error,
+                     "the array for '%s' must be in the host's memory; to use one on the GPU, bind "
+                     "the field to it in place of copying",
+                     name);
 }
 
 // A copy between a bound array and another view of it would read what it has just written.

@@ -115,13 +115,12 @@ sj_status sj_set_option(sj_program *program, const char *name, const char *value
 sj_status sj_set_stream(sj_program *program, void *stream) {
     if (!finish_work(program))
         return SJ_ERROR;
+    Machine *machine = program->build ? program->build->machine : NULL;
+    if (machine && !machine->device->set_stream(&machine->context, stream, &program->error))
+        return SJ_ERROR;
+    program->is_stale |= !program->is_fixed;
     program->options.has_stream = true;
     program->options.stream = stream;
-    program->is_stale |= !program->is_fixed;
-    if (program->build && program->build->machine) {
-        program->build->machine->context.options.has_stream = true;
-        program->build->machine->context.options.stream = stream;
-    }
     return SJ_OK;
 }
 

@@ -157,6 +157,13 @@ static void close_cpu(DeviceContext *context) {
     (void)context;
 }
 
+static bool ignore_stream(DeviceContext *context, void *stream, Error *error) {
+    (void)context;
+    (void)stream;
+    (void)error;
+    return true;
+}
+
 static bool copy_views(DeviceContext *context, ViewCopy copy, Error *error) {
     (void)error;
     (copy.exchanges ? view_exchange : view_copy)(&copy.to, &copy.from, context->options.threads);
@@ -179,6 +186,17 @@ static bool wait_for_nothing(DeviceContext *context, Error *error) {
     return true;
 }
 
-const Device CPU_DEVICE = {check_array,   open_cpu,          close_cpu,       host_available_bytes,
-                           host_allocate, host_release,      copy_views,      find_code,
-                           with_team,     launch_on_threads, wait_for_nothing};
+const Device CPU_DEVICE = {
+    .check_array = check_array,
+    .open = open_cpu,
+    .close = close_cpu,
+    .set_stream = ignore_stream,
+    .available_bytes = host_available_bytes,
+    .allocate = host_allocate,
+    .release = host_release,
+    .copy = copy_views,
+    .load = find_code,
+    .with_queue = with_team,
+    .launch = launch_on_threads,
+    .wait = wait_for_nothing,
+};

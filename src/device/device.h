@@ -75,6 +75,8 @@ typedef struct {
     // Refuses a device that cannot run the target's code.
     bool (*open)(DeviceContext *context, LaunchRoom room, Error *error);
     void (*close)(DeviceContext *context);
+    // Refuses a stream of another device. All work must have finished.
+    bool (*set_stream)(DeviceContext *context, void *stream, Error *error);
     // The bytes that could still be allocated.
     double (*available_bytes)(DeviceContext *context);
     // Zeroed. `number` tells apart the buffers of one program, which are placed not to alias.

@@ -113,6 +113,32 @@ static bool claim_resources(Gpu *gpu, LaunchRoom room) {
            gpu_queue_create(gpu, room.row_size);
 }
 
+// An event can be recorded only on a stream of its own device.
+static bool check_stream(Gpu *gpu, void *stream, Error *error) {
+    if (!gpu_enter(gpu))
+        return gpu_wait(gpu->context, error);
+    void *event;
+    int status = gpu->call->event_create(&event, GPU_EVENT_DISABLE_TIMING);
+    if (status == 0) {
+        status = gpu->call->event_record(event, stream);
+        gpu->call->event_destroy(event);
+    }
+    gpu_leave(gpu);
+    return status == 0 ||
+           error_set(error,
+                     "the stream cannot be used on device %d (%s); give one of that device, or set "
+                     "the option device",
+                     gpu->card.number, gpu->card.driver->vendor->status_name(status));
+}
+
+static bool set_stream(DeviceContext *context, void *stream, Error *error) {
+    if (context->gpu && !check_stream(context->gpu, stream, error))
+        return false;
+    context->options.has_stream = true;
+    context->options.stream = stream;
+    return true;
+}
+
 static bool open_gpu(DeviceContext *context, LaunchRoom room, Error *error) {
     Card card;
     Target own;
@@ -132,7 +158,8 @@ static bool open_gpu(DeviceContext *context, LaunchRoom room, Error *error) {
         claim_resources(gpu, room);
         gpu_leave(gpu);
     }
-    if (gpu_wait(context, error))
+    if (gpu_wait(context, error) &&
+        (!context->options.has_stream || check_stream(gpu, context->options.stream, error)))
         return true;
     close_gpu(context);
     return false;
@@ -185,6 +212,17 @@ static void with_queue(DeviceContext *context, const KernelList *const *kernels,
     gpu_queue_flush(context->gpu);
 }
 
-const Device GPU_DEVICE = {gpu_check_array, open_gpu,      close_gpu, gpu_available_bytes,
-                           gpu_allocate,    gpu_release,   gpu_copy,  load_kernel,
-                           with_queue,      gpu_queue_add, gpu_wait};
+const Device GPU_DEVICE = {
+    .check_array = gpu_check_array,
+    .open = open_gpu,
+    .close = close_gpu,
+    .set_stream = set_stream,
+    .available_bytes = gpu_available_bytes,
+    .allocate = gpu_allocate,
+    .release = gpu_release,
+    .copy = gpu_copy,
+    .load = load_kernel,
+    .with_queue = with_queue,
+    .launch = gpu_queue_add,
+    .wait = gpu_wait,
+};

@@ -7,7 +7,7 @@
 #include "base/numbers.h"
 #include "jit/rtc.h"
 
-enum { MOST_ARCHS = 256, FIRST_WITH_CACHE = 13 };
+enum { MOST_ARCHS = 256, OLDEST = 12, FIRST_WITH_CACHE = 13 };
 
 typedef RtcFunctions Functions;
 
@@ -47,6 +47,10 @@ static bool try_library(Rtc *rtc, const char *name, const Target *target, Error 
     if (!rtc_bind(rtc, library, SYMBOLS, COUNT_OF(SYMBOLS)) ||
         library_bind(library, OWN_SYMBOLS, COUNT_OF(OWN_SYMBOLS), &own))
         return error_set(cause, "%s is not NVRTC 12.0 or later", name);
+    if (target->driver_major && target->driver_major < OLDEST)
+        return error_set(cause,
+                         "the driver supports only CUDA %d; update it to one for CUDA %d or later",
+                         target->driver_major, OLDEST);
     if (target->driver_major && rtc->major > target->driver_major)
         return error_set(
             cause,

@@ -8,6 +8,7 @@
 enum {
     MOST_STREAMS = 48,    // arrays that a kernel made of separate statements may touch
     MOST_NODES = 4000,    // in such a kernel, counting shared ones again
+    MOST_TOTALS = 16,     // reductions in a kernel, each of which takes registers
     MOST_BOX_EXCESS = 2,  // points by which the boxes of a kernel's tasks may differ at a side
     GROUPS_SEARCHED = 16, // back from the last
 };
@@ -77,9 +78,12 @@ static bool group_touches(const Group *group, int version) {
 static bool should_join(const Segment *segment, int number, const Task *task) {
     const Group *group = segment->groups.items[number];
     const Task *last = group->tasks.items[group->tasks.count - 1];
-    for (int i = 0; i < group->tasks.count; i++)
-        if (!can_share_kernel(group->tasks.items[i], task))
+    int totals = task->statement.kind == STATEMENT_REDUCE;
+    for (int i = 0; i < group->tasks.count; i++) {
+        totals += group->tasks.items[i]->statement.kind == STATEMENT_REDUCE;
+        if (totals > MOST_TOTALS || !can_share_kernel(group->tasks.items[i], task))
             return false;
+    }
     int shared = 0;
     bool builds_on_group = false;
     for (int i = 0; i < task->uses.count; i++) {

@@ -68,7 +68,7 @@ static double halo_factor(const GpuModel *model) {
     const GpuForm *form = model->form;
     double factor = 1;
     FOR_EACH_AXIS (axis, model->kernel->box.axes) {
-        int64_t halo = taps_span(&model->taps, axis) - 1;
+        int64_t halo = model->spans[axis] - 1;
         if (axis == form->row_axis)
             halo = round_up(halo, 2 * GPU_SECTOR_BYTES / model->element_bytes);
         factor *= 1 + (double)halo / (double)(form->block[axis] * form->points[axis]);
@@ -76,37 +76,51 @@ static double halo_factor(const GpuModel *model) {
     return factor;
 }
 
-// Gives the tiled shape that loads least, and returns the share of its threads that are active.
-static double find_best_tile(const GpuModel *model, BlockShape *best) {
-    double least_cost = INFINITY;
-    double best_share = 0;
-    for (int along = GPU_BLOCK; along >= NARROWEST_TILE; along /= 2) {
-        BlockShape shape = {{along, GPU_BLOCK / along, 1}};
-        if (along * gpu_width(model->form) * model->element_bytes < GPU_RUN_BYTES &&
-            along < GPU_BLOCK)
-            break;
-        shape_block(model, shape, false);
-        double share = gpu_active_share(model->kernel);
-        double cost = halo_factor(model) / share * (share < FEWEST_ACTIVE ? 10 : 1);
-        if (cost < least_cost) {
-            least_cost = cost;
-            best_share = share;
-            *best = shape;
-        }
+typedef struct {
+    BlockShape shape;
+    double active_share, cost;
+} Tiling;
+
+static void consider_tile(const GpuModel *model, int along, bool has_rows, Tiling *best) {
+    BlockShape shape = {{along, has_rows ? GPU_BLOCK / along : 1, 1}};
+    shape_block(model, shape, false);
+    double share = gpu_active_share(model->kernel);
+    double cost = halo_factor(model) / share;
+    bool is_full = share >= FEWEST_ACTIVE;
+    if (is_full != (best->active_share >= FEWEST_ACTIVE) ? is_full : cost < best->cost)
+        *best = (Tiling){shape, share, cost};
+}
+
+// Of the tiles that keep their threads busy, the one that loads least. Its width is a power of two,
+// or else whole sectors that divide the row about as often.
+static Tiling find_best_tile(const GpuModel *model) {
+    const GpuForm *form = model->form;
+    Tiling best = {{{GPU_BLOCK, 1, 1}}, .cost = INFINITY};
+    int axes[BLOCK_RANK];
+    int rank = block_axes(model, axes);
+    int64_t cell_bytes = (int64_t)gpu_width(form) * model->element_bytes;
+    int64_t narrowest =
+        rank > 1 ? clamp(GPU_RUN_BYTES / cell_bytes, NARROWEST_TILE, GPU_BLOCK) : form->wave;
+    for (int along = GPU_BLOCK; along >= narrowest && rank > 0; along /= 2) {
+        int64_t cells = form->cells[form->row_axis];
+        int64_t fitted = round_up(evened(along, cells), divide_up(GPU_SECTOR_BYTES, cell_bytes));
+        consider_tile(model, along, rank > 1, &best);
+        if (fitted >= narrowest)
+            consider_tile(model, (int)fitted, rank > 1, &best);
     }
-    return best_share;
+    return best;
 }
 
 static bool shares_across_rows(const GpuModel *model) {
     int axes[BLOCK_RANK];
-    return block_axes(model, axes) > 1 && taps_span(&model->taps, axes[1]) > 1;
+    return block_axes(model, axes) > 1 && model->spans[axes[1]] > 1;
 }
 
 void choose_gpu_blocks(const GpuModel *model) {
     const Schedule *schedule = model->schedule;
     count_cells(model);
-    BlockShape tile = {{GPU_BLOCK, 1, 1}};
-    bool tile_pays = find_best_tile(model, &tile) >= FEWEST_ACTIVE && shares_across_rows(model);
+    Tiling tile = find_best_tile(model);
+    bool tile_pays = tile.active_share >= FEWEST_ACTIVE && shares_across_rows(model);
     bool is_asked = schedule->is_given[KEY_BLOCK] || schedule_choose(schedule, KEY_SHARED, 0);
     bool is_tiled = schedule->is_given[KEY_MAP] ? schedule->values[KEY_MAP] == MAP_TILED
                                                 : is_asked || (tile_pays && !schedule->is_naive);
@@ -115,7 +129,7 @@ void choose_gpu_blocks(const GpuModel *model) {
     double points = box_points(&model->kernel->box);
     if (points < line.sizes[0])
         line.sizes[0] = (int)points;
-    shape_block(model, schedule_block(schedule, is_tiled ? tile : line), !is_tiled);
+    shape_block(model, schedule_block(schedule, is_tiled ? tile.shape : line), !is_tiled);
 }
 
 // HIP counts a launch's threads in 32 bits.

@@ -14,10 +14,10 @@ enum {
     LOADED_WORDS = 128,   // that a thread's points may load, counting shared ones again
     THREAD_NODES = 800,   // that they may compute; more compile slowly and gain nothing
     UNROLL = 4,
-    STREAM_SPAN = 5, // with fewer planes, unrolling shares enough of them
-    STREAM_THREADS = 1 << 15,
+    STREAM_SPAN = 5,       // with fewer planes, unrolling shares enough of them
     STREAM_REGISTERS = 64, // that the queues may take
-    CHUNK_SPANS = 8,
+    FEWEST_LEAD_INS = 3,   // in a march
+    MOST_LEAD_INS = 8,
     TILE_TAPS = 8,
     SPLIT_ROW_WAVES = 32,
     INDEX_NODES = 500,
@@ -89,16 +89,11 @@ static bool has_wide_planes(const GpuModel *model) {
     return box_points(&plane) * model->element_bytes >= GPU_RUN_BYTES;
 }
 
-// The same count of pieces, but as even as they can be.
-static int64_t evened(int64_t piece, int64_t extent) {
-    return divide_up(extent, divide_up(extent, piece));
-}
-
 static int64_t choose_unroll(const GpuModel *model, int64_t affordable) {
     int axis = model->form->outer_axis;
     int64_t extent = box_extent(&model->kernel->box, axis);
     bool wants_loads = model->loaded_bytes * gpu_width(model->form) < VECTOR_BYTES;
-    bool pays = has_wide_planes(model) && (wants_loads || taps_span(&model->taps, axis) > 1);
+    bool pays = has_wide_planes(model) && (wants_loads || model->spans[axis] > 1);
     int64_t unroll = pays ? evened(clamp(affordable, 1, UNROLL), extent) : 1;
     return smaller(schedule_choose(model->schedule, KEY_UNROLL, unroll), extent);
 }
@@ -111,35 +106,34 @@ static bool can_stream(const GpuModel *model) {
     return long_axes == 2 || long_axes == 3;
 }
 
+// The planes that a march loads before it computes its first.
+static int64_t lead_in(const GpuModel *model) {
+    return larger(2, model->spans[model->form->outer_axis] - 1);
+}
+
+// The longest march that still leaves the card enough threads.
+static int64_t affordable_chunk(const GpuModel *model) {
+    double planes = box_points(&model->kernel->box) / GPU_WIDEST / GPU_FULL;
+    return (int64_t)fmin(planes, (double)box_extent(&model->kernel->box, model->form->outer_axis));
+}
+
 static int64_t modelled_chunk(const GpuModel *model) {
-    int axis = model->form->outer_axis;
-    int64_t planes = CHUNK_SPANS * larger(2, taps_span(&model->taps, axis) - 1);
-    return evened(planes, box_extent(&model->kernel->box, axis));
+    int64_t planes = clamp(affordable_chunk(model), FEWEST_LEAD_INS * lead_in(model),
+                           MOST_LEAD_INS * lead_in(model));
+    return evened(planes, box_extent(&model->kernel->box, model->form->outer_axis));
 }
 
 // The widest vector whose queues fit in the registers, or 0 if none does.
 static int64_t affordable_stream_width(const GpuModel *model) {
-    int64_t words = 0;
-    for (int array = 0; array < model->kernel->arrays.count; array++) {
-        int64_t lowest = FURTHEST_TAP;
-        int64_t highest = -FURTHEST_TAP;
-        for (int i = 0; i < model->taps.count; i++) {
-            const Tap *tap = &model->taps.items[i];
-            if (tap->array != array)
-                continue;
-            lowest = smaller(lowest, tap->offsets[model->form->outer_axis]);
-            highest = larger(highest, tap->offsets[model->form->outer_axis]);
-        }
-        words += highest < lowest ? 0 : (highest - lowest + 2) * divide_up(model->element_bytes, 4);
-    }
+    int64_t words = model->queued * divide_up(model->element_bytes, 4);
     return STREAM_REGISTERS / larger(1, words);
 }
 
 static bool streaming_pays(const GpuModel *model) {
     const GpuForm *form = model->form;
-    double threads = box_points(&model->kernel->box) / (double)modelled_chunk(model) / GPU_WIDEST;
     return model->kernel->is_hot && form->middle_axis != NO_AXIS && has_wide_planes(model) &&
-           taps_span(&model->taps, form->outer_axis) >= STREAM_SPAN && threads >= STREAM_THREADS &&
+           model->spans[form->outer_axis] >= STREAM_SPAN &&
+           affordable_chunk(model) >= FEWEST_LEAD_INS * lead_in(model) &&
            affordable_stream_width(model) > 0;
 }
 
@@ -193,6 +187,10 @@ static void choose_pointwise(GpuModel *model, Graph *graph, Kernel *kernel) {
     form->ghosts = introduce_ghosts(graph, kernel, &kernel->form.interior);
     model->cost = kernel_cost(graph, kernel, &kernel->form.interior);
     model->taps = kernel_taps(graph, kernel);
+    FOR_EACH_AXIS (axis, kernel->box.axes)
+        model->spans[axis] = taps_span(graph->arena, &model->taps, axis);
+    if (form->outer_axis != NO_AXIS)
+        model->queued = taps_queued(graph, kernel, &model->taps, form->outer_axis);
     choose_points(model);
     choose_gpu_blocks(model);
     form->split_axes = choose_split_axes(model, graph);

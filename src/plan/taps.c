@@ -42,14 +42,48 @@ Node *tap_load(Graph *graph, const Kernel *kernel, const Tap *tap) {
                                     .operands = indices});
 }
 
-int64_t taps_span(const TapList *taps, int axis) {
+// The offsets along an axis that a group of taps has.
+typedef struct {
+    int64_t lowest, highest;
+} Reach;
+
+static Reach *reach_with(Map *reaches, const void *key, int64_t tag, int64_t offset) {
+    Reach *reach = map_get(reaches, key, tag);
+    if (!reach) {
+        reach = arena_copy(reaches->arena, &(Reach){offset, offset}, sizeof *reach);
+        map_put(reaches, key, tag, reach);
+    }
+    *reach = (Reach){smaller(reach->lowest, offset), larger(reach->highest, offset)};
+    return reach;
+}
+
+int64_t taps_span(Arena *arena, const TapList *taps, int axis) {
+    Map arrays = {.arena = arena};
     int64_t span = 1;
-    for (int i = 0; i < taps->count; i++)
-        for (int j = 0; j < i; j++)
-            if (taps->items[i].array == taps->items[j].array)
-                span = larger(
-                    span, 1 + llabs(taps->items[i].offsets[axis] - taps->items[j].offsets[axis]));
+    for (int i = 0; i < taps->count; i++) {
+        const Reach *reach =
+            reach_with(&arrays, NULL, taps->items[i].array, taps->items[i].offsets[axis]);
+        span = larger(span, reach->highest - reach->lowest + 1);
+    }
     return span;
+}
+
+// Each array also has a plane in use and one on its way.
+int64_t taps_queued(Graph *graph, const Kernel *kernel, const TapList *taps, int axis) {
+    Map columns = {.arena = graph->arena};
+    int64_t count = 0;
+    for (int i = 0; i < kernel->arrays.count; i++)
+        count += kernel->arrays.items[i].is_loaded ? 2 : 0;
+    for (int i = 0; i < taps->count; i++) {
+        Tap column = taps->items[i];
+        column.offsets[axis] = 0;
+        const Node *key = tap_load(graph, kernel, &column);
+        const Reach *known = map_get(&columns, key, 0);
+        count -= known ? known->highest - known->lowest : 0;
+        const Reach *reach = reach_with(&columns, key, 0, taps->items[i].offsets[axis]);
+        count += reach->highest - reach->lowest;
+    }
+    return count;
 }
 
 bool tile_covers(const GpuForm *form, const SharedTile *tile, const Tap *tap) {

@@ -20,7 +20,11 @@ TapList kernel_taps(Graph *graph, const Kernel *kernel);
 Node *tap_load(Graph *graph, const Kernel *kernel, const Tap *tap);
 
 // The most places along an axis that the taps of one array cover; at least 1.
-int64_t taps_span(const TapList *taps, int axis);
+int64_t taps_span(Arena *arena, const TapList *taps, int axis);
+
+// The values that a thread holds from one plane to the next while it streams along `axis`, for each
+// of its points. Every column that it reads in several planes has a queue.
+int64_t taps_queued(Graph *graph, const Kernel *kernel, const TapList *taps, int axis);
 
 // Turns loads whose index wraps, mirrors or clamps into taps of ghost points, wherever one map for
 // each side of the array gives the same elements. Returns those maps, by array.

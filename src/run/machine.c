@@ -91,16 +91,18 @@ static bool allocate_slot(Machine *machine, int slot) {
 
 static bool refuse_memory(Machine *machine, double needed, double available, Error *error) {
     bool is_gpu = context_is_gpu(&machine->context);
+    double unit = needed < 0x1p30 ? 0x1p20 : 0x1p30;
+    const char *unit_name = needed < 0x1p30 ? "MiB" : "GiB";
     char shortage[64] = "that was refused";
     if (needed > available)
-        snprintf(shortage, sizeof shortage, "only %.1f GiB is available", available / 0x1p30);
+        snprintf(shortage, sizeof shortage, "only %.1f %s is available", available / unit,
+                 unit_name);
     machine->device->wait(&machine->context, error); // a failure of the device comes first
-    return error_set(
-        error,
-        "the grid needs %.0f bytes (%.1f GiB) of memory%s%s, but %s; use fewer points, "
-        "or --real f32%s",
-        needed, needed / 0x1p30, is_gpu ? " on " : "", machine->context.name, shortage,
-        is_gpu ? ", or --backend cpu" : "");
+    return error_set(error,
+                     "the grid needs %.0f bytes (%.1f %s) of memory%s%s, but %s; use fewer points, "
+                     "or --real f32%s",
+                     needed, needed / unit, unit_name, is_gpu ? " on " : "", machine->context.name,
+                     shortage, is_gpu ? ", or --backend cpu" : "");
 }
 
 static bool allocate_wanted(Machine *machine, Error *error) {
