@@ -6,19 +6,20 @@
 
 #define ROUNDING 1e-13
 
-// Large enough for the model to give a thread several points, and to stream.
-static const char *const MODELLED_SPECS[][2] = {
-    {"2x4 points",
+// Large enough for the model to give a thread several points, and a block a fitted tile. Each has a
+// schedule, and words that its plan must have.
+static const char *const MODELLED_SPECS[][3] = {
+    {"default", "2x4 points",
      SJ_SPEC(
         axis x = 1027 cells periodic;  axis y = 1029 nodes;
         field T;  boundary T { y.lo: value 1  y.hi: gradient 2 }
         init { T = random(1); }  step { T += 0.1 * laplace(T); }
         output top = maxval(T);
     )},
-              {"1 shared tile",
+              {"form=stream", "1 shared tile",
                SJ_SPEC(
         real f32;
-        axis x = 9 cells periodic;  axis y = 270 cells periodic;  axis z = 509 cells;
+        axis x = 9 cells periodic;  axis y = 270 cells periodic;  axis z = 197 cells;
         field u, old;  boundary u: clamp;
         init { u = random(1); }  step { u, old = 2 * u - old + 0.05 * laplace(u, 4), u; }
     )},
@@ -27,11 +28,33 @@ static const char *const MODELLED_SPECS[][2] = {
 START_TEST(the_models_own_choices_give_the_cpus_bits) {
     const char *backend = use_double(_i % VENDOR_COUNT);
     const char *const *entry = MODELLED_SPECS[_i / VENDOR_COUNT];
-    sj_program *program = open_on(backend, entry[1]);
+    sj_program *program = open_on(backend, entry[2]);
+    sj_set_option(program, "schedule", entry[0]);
     const char *plan = program_describe(program);
-    ASSERT_MENTIONS(plan, entry[0]);
+    ASSERT_MENTIONS(plan, entry[1]);
     sj_close(program);
-    assert_agrees_with_cpu(backend, "default", entry[1], 1, 0);
+    assert_agrees_with_cpu(backend, entry[0], entry[2], 1, 0);
+}
+END_TEST
+
+START_TEST(the_model_streams_only_wide_stencils_on_large_grids) {
+    static const struct {
+        const char *path;
+        int size;
+        bool streams;
+    } cases[] = {{"bench/wave3d.stencil", 384, true},
+                 {"bench/wave3d.stencil", 160, false},
+                 {"bench/heat3d.stencil", 384, false}};
+    setenv("STENJIT_NVRTC", "absent", 1);
+    for (int i = 0; i < LENGTH_OF(cases); i++) {
+        sj_program *program = sj_open_file(cases[i].path);
+        sj_set_option(program, "arch", "sm_90");
+        sj_set(program, "n", cases[i].size);
+        const char *plan = program_describe(program);
+        ck_assert_msg(plan && (strstr(plan, "1 shared tile") != NULL) == cases[i].streams, "%s",
+                      plan);
+        sj_close(program);
+    }
 }
 END_TEST
 
@@ -168,6 +191,7 @@ Suite *gpu_kernels_suite(void) {
     TCase *tests = add_case(suite, "api");
     tcase_add_loop_test(tests, the_models_own_choices_give_the_cpus_bits, 0,
                         VENDOR_COUNT * LENGTH_OF(MODELLED_SPECS));
+    tcase_add_test(tests, the_model_streams_only_wide_stencils_on_large_grids);
     add_on_each_vendor(tests, partial_reductions_split_their_work);
     add_on_each_vendor(tests, many_sources_add_in_the_cpus_order);
     add_on_each_vendor(tests, more_than_65535_rows_and_a_capped_grid_work);

@@ -192,14 +192,17 @@ static bool run_compiler(void (*work)(void *context), Stage stage) {
     return succeeded;
 }
 
-static void open_device(void *context) {
+static void compile_copy(void *context) {
     const Stage *stage = context;
-    machine_open(stage->build->machine);
+    machine_compile_copy(stage->build->machine);
 }
 
 bool need_device(sj_program *handle) {
-    return handle->build->machine->is_open ||
-           run_compiler(open_device, (Stage){handle, .build = handle->build});
+    Machine *machine = handle->build->machine;
+    if (!machine_open(machine, &handle->error))
+        return false;
+    return !context_is_gpu(&machine->context) || machine->context.copy_kernel ||
+           run_compiler(compile_copy, (Stage){handle, .build = handle->build});
 }
 
 static void compile(void *context) {
@@ -217,8 +220,8 @@ bool need_routines(sj_program *handle, RoutineSet routines, Purpose purpose) {
     if (are_ready)
         return true;
     bool allocates = purpose == COMPILE_FOR_RUN;
-    if (allocates &&
-        (!need_device(handle) || !machine_allocate(build->machine, routines, &handle->error)))
+    if (allocates && (!machine_open(build->machine, &handle->error) ||
+                      !machine_allocate(build->machine, routines, &handle->error)))
         return false;
     handle->is_fixed |= allocates;
     handle->is_prepared |= allocates;

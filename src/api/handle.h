@@ -98,7 +98,7 @@ bool need_includes(sj_program *handle);
 bool need_program(sj_program *handle);
 // A planned program; its names and shapes are current even when `may_be_stale`.
 bool need_machine(sj_program *handle, bool may_be_stale);
-// A machine whose device is open.
+// A machine whose device is open, and can copy arrays.
 bool need_device(sj_program *handle);
 // To run them, it also allocates their memory.
 bool need_routines(sj_program *handle, RoutineSet routines, Purpose purpose);

@@ -142,8 +142,6 @@ static bool set_stream(DeviceContext *context, void *stream, Error *error) {
 static bool open_gpu(DeviceContext *context, LaunchRoom room, Error *error) {
     Card card;
     Target own;
-    if (context->gpu)
-        return true;
     if (!card_find(&card, context, &own, error))
         return false;
     if (!runs_on(&context->target, &own))

@@ -42,7 +42,8 @@ SourceCode emit_for_cpu(const EmitJob *job);
 // in its finishing launch, where it is the first launch's grid. Each argument has 8 bytes.
 SourceCode emit_for_gpu(const EmitJob *job);
 
-// A unit that holds GPU_COPY_SYMBOL, whose arguments templates/gpu_copy.cu describes.
+// The last of those units also holds this kernel, which templates/gpu_copy.cu describes. It can be
+// had as a unit of its own too.
 #define GPU_COPY_SYMBOL "copy_view"
 const char *emit_gpu_copy(Arena *arena, const Target *target);
 

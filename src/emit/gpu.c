@@ -103,7 +103,12 @@ static void print_prelude(const Unit *unit, Text *text) {
 }
 
 SourceCode emit_for_gpu(const EmitJob *job) {
-    return emit_units(job, &(UnitPrinter){kernel_text, print_prelude});
+    SourceCode source = emit_units(job, &(UnitPrinter){kernel_text, print_prelude});
+    if (source.units.count) {
+        const char **last = &source.units.items[source.units.count - 1];
+        *last = arena_format(job->program->graph.arena, "%s\n%s", *last, TEMPLATE_GPU_COPY);
+    }
+    return source;
 }
 
 const char *emit_gpu_copy(Arena *arena, const Target *target) {

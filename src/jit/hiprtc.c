@@ -118,4 +118,5 @@ static GpuResources resources(void *module, const char *name) {
                           number_of_key(image, symbol, true, ".group_segment_fixed_size")};
 }
 
-const Compiler HIP_COMPILER = {probe, build, .unload = rtc_unload, .resources = resources};
+const Compiler HIP_COMPILER = {probe, build, .unload = rtc_unload, .is_serial = true,
+                               .resources = resources};

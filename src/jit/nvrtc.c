@@ -7,7 +7,7 @@
 #include "base/numbers.h"
 #include "jit/rtc.h"
 
-enum { MOST_ARCHS = 256, OLDEST = 12, FIRST_WITH_CACHE = 13 };
+enum { MOST_ARCHS = 256, OLDEST = 12, FIRST_WITH_MINIMAL = 1204, FIRST_WITH_CACHE = 1209 };
 
 typedef RtcFunctions Functions;
 
@@ -97,8 +97,11 @@ static bool build(BuildJob *job, Error *error) {
     rtc.options[rtc.option_count++] = rtc.arch_option;
     rtc.options[rtc.option_count++] = "--fmad=false";
     rtc.options[rtc.option_count++] = "--ptxas-options=-v";
-    if (rtc.major >= FIRST_WITH_CACHE)
+    int version = 100 * rtc.major + rtc.minor;
+    if (version >= FIRST_WITH_CACHE)
         rtc.options[rtc.option_count++] = "--no-cache";
+    if (version >= FIRST_WITH_MINIMAL)
+        rtc.options[rtc.option_count++] = "--minimal";
     if (job->flushes_denormals)
         rtc.options[rtc.option_count++] = "--ftz=true";
     return rtc_build(&rtc, job, error);

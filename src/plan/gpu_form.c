@@ -24,6 +24,9 @@ enum {
     SPLIT_POINTS = 16 // the fewest for each thread of a partial reduction that is split
 };
 
+// The share of the work that code for the interior must save, since it doubles the time to compile.
+#define INTERIOR_SAVING 0.2
+
 static void find_axes(const Kernel *kernel, GpuForm *form) {
     form->row_axis = form->outer_axis = form->middle_axis = NO_AXIS;
     for (int i = 0; i < kernel->order.count; i++) {
@@ -157,14 +160,23 @@ static void choose_points(const GpuModel *model) {
         form->points[form->outer_axis] = choose_unroll(model, affordable / gpu_width(form));
 }
 
+// Outside the interior, the boundary rules cost their own work, and each tap an address.
+static bool interior_pays(const GpuModel *model, Graph *graph) {
+    const Kernel *kernel = model->kernel;
+    if (!kernel->is_hot || model->cost.index_size > INDEX_NODES)
+        return false;
+    int saved =
+        kernel_cost(graph, kernel, &kernel->box).work - model->cost.work + 2 * model->taps.count;
+    return saved > INTERIOR_SAVING * model->cost.work;
+}
+
 // A wave that straddles the interior's side runs both bodies. Along the row that is common, so
 // there the interior gets code of its own only if it is long or the boundary rules are costly.
 static AxisSet choose_split_axes(const GpuModel *model, Graph *graph) {
     const Kernel *kernel = model->kernel;
     const GpuForm *form = model->form;
     const Box *interior = &kernel->form.interior;
-    if (!schedule_choose(model->schedule, KEY_INTERIOR,
-                         kernel->is_hot && model->cost.index_size <= INDEX_NODES))
+    if (!schedule_choose(model->schedule, KEY_INTERIOR, interior_pays(model, graph)))
         return 0;
     AxisSet axes = 0;
     FOR_EACH_AXIS (axis, kernel->box.axes)

@@ -15,9 +15,12 @@ typedef struct {
 
 typedef LIST(Batch) BatchList;
 
-static int batch_number(const Program *program, int routine) {
+// A GPU's compiler takes long to start, so there everything is one batch.
+static int batch_number(const Machine *machine, int routine) {
     enum { INIT, STEPPING, NUMBERS, FIRST_SINGLE };
-    switch (program->routines.items[routine]->kind) {
+    if (context_is_gpu(&machine->context))
+        return STEPPING;
+    switch (machine->program->routines.items[routine]->kind) {
     case ROUTINE_INIT:
         return INIT;
     case ROUTINE_NUMBER:
@@ -36,14 +39,15 @@ static Batch emit_batch(Machine *machine, int number, bool *is_taken) {
     Batch batch = {0};
     for (int i = 0; i < program->routines.count; i++) {
         const KernelList *kernels = &machine->plan->routines[i].kernels;
-        if (batch_number(program, i) != number)
+        if (batch_number(machine, i) != number)
             continue;
         is_taken[i] = true;
         for (int j = 0; j < kernels->count; j++)
             LIST_APPEND(program->graph.arena, batch.kernels, kernels->items[j]);
     }
+    size_t unit_bytes = machine->backend->compiler->is_serial ? SIZE_MAX : UNIT_BYTES;
     batch.source = machine->backend->emit(
-        &(EmitJob){program, &machine->context.target, &batch.kernels, UNIT_BYTES});
+        &(EmitJob){program, &machine->context.target, &batch.kernels, unit_bytes});
     return batch;
 }
 
@@ -102,14 +106,13 @@ static void connect_kernels(Machine *machine, const Batch *batch, Purpose purpos
     }
 }
 
-void machine_compile_support(Machine *machine, Purpose purpose) {
+void machine_compile_copy(Machine *machine) {
     DeviceContext *context = &machine->context;
-    if (!context_is_gpu(context))
+    if (!context_is_gpu(context) || context->copy_kernel)
         return;
     const char *source = emit_gpu_copy(machine->program->graph.arena, &context->target);
-    build(machine, &source, 1, purpose == COMPILE_FOR_RUN);
-    if (purpose == COMPILE_FOR_RUN)
-        context->copy_kernel = load_code(machine, machine->modules.count - 1, GPU_COPY_SYMBOL);
+    build(machine, &source, 1, true);
+    context->copy_kernel = load_code(machine, machine->modules.count - 1, GPU_COPY_SYMBOL);
 }
 
 void machine_compile(Machine *machine, RoutineSet routines, Purpose purpose) {
@@ -124,7 +127,7 @@ void machine_compile(Machine *machine, RoutineSet routines, Purpose purpose) {
     for (int i = 0; i < routines.count; i++) {
         if (is_taken[routines.numbers[i]])
             continue;
-        Batch batch = emit_batch(machine, batch_number(program, routines.numbers[i]), is_taken);
+        Batch batch = emit_batch(machine, batch_number(machine, routines.numbers[i]), is_taken);
         batch.first_module = machine->modules.count + sources.count;
         for (int j = 0; j < batch.source.units.count; j++)
             LIST_APPEND(arena, sources, batch.source.units.items[j]);
@@ -135,10 +138,13 @@ void machine_compile(Machine *machine, RoutineSet routines, Purpose purpose) {
         build(machine, sources.items, sources.count, loads);
     for (int i = 0; i < batches.count && loads; i++)
         connect_kernels(machine, &batches.items[i], purpose);
-    if (purpose == COMPILE_FOR_CACHE)
-        machine_compile_support(machine, purpose);
-    if (purpose == COMPILE_FOR_RUN)
-        machine->is_compiled = is_taken;
+    if (purpose != COMPILE_FOR_RUN)
+        return;
+    if (sources.count && context_is_gpu(&machine->context))
+        machine->context.copy_kernel =
+            load_code(machine, machine->modules.count - 1, GPU_COPY_SYMBOL);
+    machine_compile_copy(machine);
+    machine->is_compiled = is_taken;
 }
 
 const char *machine_source(Machine *machine) {

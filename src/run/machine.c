@@ -55,12 +55,10 @@ Machine *machine_create(const Plan *plan, const Backend *backend, const DeviceCo
     return machine;
 }
 
-void machine_open(Machine *machine) {
-    Arena *arena = machine->program->graph.arena;
-    if (!machine->device->open(&machine->context, machine->room, arena->error))
-        arena_fail(arena, "the device could not be opened");
-    machine_compile_support(machine, COMPILE_FOR_RUN);
-    machine->is_open = true;
+bool machine_open(Machine *machine, Error *error) {
+    machine->is_open =
+        machine->is_open || machine->device->open(&machine->context, machine->room, error);
+    return machine->is_open;
 }
 
 View machine_view(const Machine *machine, int slot) {

@@ -49,9 +49,8 @@ Machine *machine_create(const Plan *plan, const Backend *backend, const DeviceCo
                         const Reporter *reporter);
 void machine_destroy(Machine *machine);
 
-// Claims the device, before any memory is allocated or copied. It fails through the arena, and
-// needs the "C" locale.
-void machine_open(Machine *machine);
+// Claims the device, before any memory is allocated or copied.
+bool machine_open(Machine *machine, Error *error);
 
 // Of the buffer that is in a slot now.
 View machine_view(const Machine *machine, int slot);
@@ -69,8 +68,8 @@ typedef enum {
 } Purpose;
 
 void machine_compile(Machine *machine, RoutineSet routines, Purpose purpose);
-// What the device itself needs: on a GPU, the kernel that copies.
-void machine_compile_support(Machine *machine, Purpose purpose);
+// Lets the open device copy arrays. Compiling for a run does that too.
+void machine_compile_copy(Machine *machine);
 const char *machine_source(Machine *machine);
 
 // execute.c
