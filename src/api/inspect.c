@@ -62,13 +62,13 @@ static void write_description(void *context) {
     Build *build = handle->build;
     const ProgramFacts *facts = &build->facts;
     Text text = {.arena = &build->arena};
+    Error cause = {""};
     find_facts(handle);
     text_format(&text, "back end %s (%s), %s, schedule %s\n", facts->backend, facts->arch,
                 facts->real, facts->schedule);
     if (!build->machine->backend->compiler)
         text_append(&text, "the interpreter has no kernels\n");
-    Error cause = {""};
-    if (facts->gpu && !can_compile(build->machine, &cause))
+    else if (facts->gpu && !can_compile(build->machine, &cause))
         text_format(&text, "registers, spills and shared memory are not known: %s\n",
                     cause.message);
     describe_plan(build->machine->plan, &text);

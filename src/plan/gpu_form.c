@@ -218,9 +218,10 @@ static void choose_partial(const GpuModel *model) {
     GpuForm *form = model->form;
     int64_t elements = gpu_partial_elements(kernel);
     int64_t reduced = (int64_t)box_points(&kernel->box) / elements;
+    bool reduces_row =
+        form->row_axis != NO_AXIS && !has_axis(kernel->parallel_axes, form->row_axis);
     form->lanes = 1;
-    while (!has_axis(kernel->parallel_axes, form->row_axis) && form->lanes < form->wave &&
-           2 * form->lanes <= reduced)
+    while (reduces_row && form->lanes < form->wave && 2 * form->lanes <= reduced)
         form->lanes *= 2;
     int64_t wanted = divide_up(GPU_FULL, elements * form->lanes);
     form->splits = clamp(smaller(wanted, reduced / (form->lanes * SPLIT_POINTS)), 1,
