@@ -178,12 +178,13 @@ START_TEST(single_precision_steps_have_no_double_instruction) {
 }
 END_TEST
 
-// The instructions of a spec's only kernel, for the caller to free.
-static char *amd_instructions(const char *arch, const char *spec) {
+// The instructions of a spec's only kernel, for the caller to free. Older disassemblers know
+// gfx90a.
+static char *amd_instructions(const char *spec) {
     use_cold_cache();
     CommandResult result = STENJIT("cache", "clear");
     command_result_free(&result);
-    free(compiled_plan(write_scratch("one.stencil", spec), arch, "default"));
+    free(compiled_plan(write_scratch("one.stencil", spec), "gfx90a", "default"));
     glob_t binaries;
     ck_assert_int_eq(glob(scratch_path("cache/binaries/*.bin"), 0, NULL, &binaries), 0);
     result = run_program(
@@ -197,13 +198,11 @@ static char *amd_instructions(const char *arch, const char *spec) {
 // AMD's instruction for a square root is not exact, so fused multiply-adds must refine it. A
 // coordinate is a product and a sum, which must not be fused.
 START_TEST(hiprtc_rounds_as_the_language_promises) {
-    const char *arch = arch_of(HIP);
-    if (!arch || !has_gpu_tool("/usr/bin/llvm-objdump"))
+    if (!arch_of(HIP) || !has_gpu_tool("/usr/bin/llvm-objdump"))
         return;
-    char *root = amd_instructions(arch, "real f32 axis x = 9 cells field a step { a = sqrt(a) }");
+    char *root = amd_instructions("real f32 axis x = 9 cells field a step { a = sqrt(a) }");
     ASSERT_MENTIONS(root, "v_fma");
-    char *coordinate =
-        amd_instructions(arch, "axis x = 9 cells from 0.3 to 7 field a step { a = x }");
+    char *coordinate = amd_instructions("axis x = 9 cells from 0.3 to 7 field a step { a = x }");
     ASSERT_MENTIONS(coordinate, "v_mul_f64");
     ck_assert_ptr_null(strstr(coordinate, "v_fma"));
     free(root);

@@ -511,7 +511,10 @@ START_TEST(lanes_and_sectors_are_counted) {
     SUCCEEDS(rig_run("add_one", 2, 100, out, in + 1, 64));
     assert_logged(_i == CUDA ? "threads=256 active_threads=64 load_bytes=512 load_sectors=18 "
                              : "threads=256 active_threads=64 load_bytes=512 load_sectors=17 ");
+    assert_logged(_i == CUDA ? "wave_bytes=1024 wave_sectors=34 "
+                             : "wave_bytes=1024 wave_sectors=33 ");
     SUCCEEDS(rig_run("increment", 1, 64, out, NULL, 3));
+    assert_logged("wave_bytes=512 wave_sectors=48 ");
     assert_logged("load_bytes=512 load_sectors=48 store_bytes=512 store_sectors=48\n");
     SUCCEEDS(rig_run("swap_pairs", 1, 64, out, in, 0));
     assert_logged("load_bytes=1024 load_sectors=32 store_bytes=1024 store_sectors=32\n");

@@ -13,25 +13,22 @@ typedef struct {
     int rank;
     int64_t full[3], quick[3];
     Placement placement;
-    const char *value; // in place of laplace(A)
 } Shape;
 
-// In a row of two, both lanes have the same neighbour along the row, so that load uses half of
-// sectors that the wave's other loads use whole.
 static const Shape SHAPES[] = {
-    {"line", 1, {10000019}, {600011}, .placement = LIBRARY},
-    {"line", 1, {10000019}, {100003}, .placement = C_ORDER},
-    {"thin last", 3, {4096, 4096, 3}, {64, 4096, 3}, .placement = LIBRARY},
-    {"thin last", 3, {4096, 4096, 3}, {44, 4096, 3}, .placement = C_ORDER},
-    {"thin last", 3, {4096, 4096, 3}, {4096, 44, 3}, .placement = FORTRAN_ORDER},
-    {"thin first", 3, {3, 4096, 4096}, {3, 64, 4096}, .placement = LIBRARY},
-    {"thin first", 3, {3, 4096, 4096}, {3, 44, 4096}, .placement = C_ORDER},
-    {"thin first", 3, {3, 4096, 4096}, {3, 4096, 44}, .placement = FORTRAN_ORDER},
-    {"pairs", 2, {1000000, 2}, {300000, 2}, .placement = LIBRARY},
-    {"pairs", 2, {1000000, 2}, {300000, 2}, C_ORDER, "diff2(A, x)"},
-    {"square", 2, {4093, 4093}, {1021, 523}, .placement = FORTRAN_ORDER},
-    {"cube", 3, {255, 255, 255}, {255, 47, 47}, .placement = FORTRAN_ORDER},
-    {"short rows", 2, {1000000, 17}, {30000, 17}, .placement = LIBRARY},
+    {"line", 1, {10000019}, {600011}, LIBRARY},
+    {"line", 1, {10000019}, {100003}, C_ORDER},
+    {"thin last", 3, {4096, 4096, 3}, {64, 4096, 3}, LIBRARY},
+    {"thin last", 3, {4096, 4096, 3}, {44, 4096, 3}, C_ORDER},
+    {"thin last", 3, {4096, 4096, 3}, {4096, 44, 3}, FORTRAN_ORDER},
+    {"thin first", 3, {3, 4096, 4096}, {3, 64, 4096}, LIBRARY},
+    {"thin first", 3, {3, 4096, 4096}, {3, 44, 4096}, C_ORDER},
+    {"thin first", 3, {3, 4096, 4096}, {3, 4096, 44}, FORTRAN_ORDER},
+    {"pairs", 2, {1000000, 2}, {300000, 2}, LIBRARY},
+    {"pairs", 2, {1000000, 2}, {300000, 2}, C_ORDER},
+    {"square", 2, {4093, 4093}, {1021, 523}, FORTRAN_ORDER},
+    {"cube", 3, {255, 255, 255}, {255, 47, 47}, FORTRAN_ORDER},
+    {"short rows", 2, {1000000, 17}, {30000, 17}, LIBRARY},
 };
 
 static bool is_full(void) {
@@ -45,6 +42,15 @@ static double sum_logged(const char *log, const char *key) {
     return sum;
 }
 
+static double sector_use(const char *log, const char *kind) {
+    char bytes[32], sectors[32];
+    snprintf(bytes, sizeof bytes, " %s_bytes=", kind);
+    snprintf(sectors, sizeof sectors, " %s_sectors=", kind);
+    return sum_logged(log, bytes) / (32 * sum_logged(log, sectors));
+}
+
+// A single load may use less of its sectors than the whole wave does: in a row of two or three,
+// some lanes have the same neighbour.
 static void check_launch(sj_program *program, const char *proc, const char *label) {
     ASSERT_OK(program, sj_run(program, 0));
     clear_log();
@@ -52,15 +58,16 @@ static void check_launch(sj_program *program, const char *proc, const char *labe
     ASSERT_OK(program, sj_call(program, proc));
     char *log = read_whole_file(getenv("GPU_DOUBLE_LOG"), NULL);
     double lanes = sum_logged(log, " active_threads=") / sum_logged(log, " threads=");
-    double loads = sum_logged(log, " load_bytes=") / (32 * sum_logged(log, " load_sectors="));
-    double stores = sum_logged(log, " store_bytes=") / (32 * sum_logged(log, " store_sectors="));
+    double waves = sector_use(log, "wave");
+    double loads = sector_use(log, "load");
+    double stores = sector_use(log, "store");
     char counts[256];
     snprintf(counts, sizeof counts,
-             "%s: lanes %.1f%%, sectors %.1f%% in loads and %.1f%% in stores", label, 100 * lanes,
-             100 * loads, 100 * stores);
+             "%s: lanes %.1f%%; sectors %.1f%% by wave, %.1f%% by load, %.1f%% by store", label,
+             100 * lanes, 100 * waves, 100 * loads, 100 * stores);
     if (is_full())
         printf("%s\n", counts);
-    ck_assert_msg(lanes >= 0.9 && loads >= 0.8 && stores >= 0.8, "%s", counts);
+    ck_assert_msg(lanes >= 0.9 && waves >= 0.8 && stores >= 0.8 && loads >= 0.7, "%s", counts);
     free(log);
     sj_close(program);
 }
@@ -81,7 +88,7 @@ static void bind_in_order(sj_program *program, const char *name, Placement place
     ASSERT_OK(program, sj_bind(program, name, device, type, SJ_DEVICE, rank, shape, strides));
 }
 
-// The loop's index picks the shape, and with it alternately the vendor and the precision.
+// The loop's index goes through the shapes three times: CUDA in f64 and f32, then HIP in f32.
 START_TEST(a_laplacian_is_coalesced) {
     static const char *const placements[] = {"library", "C order", "Fortran order"};
     const Shape *shape = &SHAPES[_i % LENGTH_OF(SHAPES)];
@@ -91,9 +98,9 @@ START_TEST(a_laplacian_is_coalesced) {
         snprintf(spec + strlen(spec), sizeof spec - strlen(spec), "axis %c = %ld cells\n", 'x' + i,
                  (long)(is_full() ? shape->full : shape->quick)[i]);
     snprintf(spec + strlen(spec), sizeof spec - strlen(spec),
-             "real %s\nfield A, B\nboundary A: gradient 0\nproc apply { B = %s }",
-             is_single ? "f32" : "f64", shape->value ? shape->value : "laplace(A)");
-    sj_program *program = open_on(start_host(is_full() || _i % 4 ? CUDA : HIP), spec);
+             "real %s\nfield A, B\nboundary A: gradient 0\nproc apply { B = laplace(A) }",
+             is_single ? "f32" : "f64");
+    sj_program *program = open_on(start_host(_i < 2 * LENGTH_OF(SHAPES) ? CUDA : HIP), spec);
     if (shape->placement != LIBRARY) {
         bind_in_order(program, "A", shape->placement);
         bind_in_order(program, "B", shape->placement);
@@ -124,7 +131,8 @@ START_TEST(a_bad_block_shows_in_the_counts) {
     ASSERT_OK(program, sj_call(program, "apply"));
     char *log = read_whole_file(getenv("GPU_DOUBLE_LOG"), NULL);
     ck_assert_double_eq(sum_logged(log, " active_threads=") / sum_logged(log, " threads="), 0.5);
-    ck_assert_double_eq(sum_logged(log, " load_bytes=") / sum_logged(log, " load_sectors="), 8);
+    ck_assert_double_eq(sector_use(log, "load"), 0.25);
+    ck_assert_double_eq(sector_use(log, "wave"), 0.25);
     ASSERT_MENTIONS(program_describe(program), "50.0% of lanes active");
     free(log);
     sj_close(program);
@@ -134,7 +142,7 @@ END_TEST
 Suite *gpu_shapes_suite(void) {
     Suite *suite = suite_create("gpu_shapes");
     TCase *tests = add_case(suite, "gpu_shapes");
-    tcase_add_loop_test(tests, a_laplacian_is_coalesced, 0, 2 * LENGTH_OF(SHAPES));
+    tcase_add_loop_test(tests, a_laplacian_is_coalesced, 0, 3 * LENGTH_OF(SHAPES));
     add_on_each_vendor(tests, vector_jacobi_is_coalesced);
     tcase_add_test(tests, a_bad_block_shows_in_the_counts);
     return suite;

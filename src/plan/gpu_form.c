@@ -145,7 +145,7 @@ static void choose_points(const GpuModel *model) {
     const Schedule *schedule = model->schedule;
     if (form->row_axis == NO_AXIS || model->kernel->limits.count)
         return;
-    if (can_stream(model) &&
+    if (form->outer_axis != NO_AXIS && can_stream(model) &&
         schedule_choose(schedule, KEY_FORM, streaming_pays(model)) == FORM_STREAM) {
         form->kind = GPU_STREAM;
         form->points[form->row_axis] = choose_width(model, affordable_stream_width(model));

@@ -8,8 +8,9 @@
 #include <string.h>
 
 #include "block.h"
+#include "footprint.h"
 
-enum { SECTOR_BYTES = 32, BUCKET_COUNT = 1024 };
+enum { BUCKET_COUNT = 1024 };
 
 typedef struct {
     int count;
@@ -30,6 +31,7 @@ typedef struct {
     uint64_t threads, active_threads;
     // Indexed by whether they are of stores.
     uint64_t bytes[2], sectors[2];
+    Footprint waves;
 } Totals;
 
 bool traffic_is_counted;
@@ -94,6 +96,7 @@ void traffic_record(const void *instruction, uintptr_t address, size_t bytes, bo
     if (!site->requests || visit == site->request_count)
         add_request(site);
     insert_in_order(&site->requests[visit], address);
+    footprint_add(address, bytes);
     active_lanes[wave_index] |= 1ull << running_lane;
 }
 
@@ -125,6 +128,7 @@ void traffic_end_wave(void) {
         memset(site->visits, 0, sizeof site->visits);
     }
     visited_sites = NULL;
+    footprint_finish(&totals.waves);
 }
 
 void traffic_end_block(int wave_count, int wave_width) {
@@ -139,8 +143,9 @@ void traffic_end_block(int wave_count, int wave_width) {
 
 void traffic_format(char *text, size_t capacity) {
     snprintf(text, capacity,
-             " threads=%" PRIu64 " active_threads=%" PRIu64 " load_bytes=%" PRIu64
-             " load_sectors=%" PRIu64 " store_bytes=%" PRIu64 " store_sectors=%" PRIu64,
-             totals.threads, totals.active_threads, totals.bytes[false], totals.sectors[false],
-             totals.bytes[true], totals.sectors[true]);
+             " wave_bytes=%" PRIu64 " wave_sectors=%" PRIu64 " threads=%" PRIu64
+             " active_threads=%" PRIu64 " load_bytes=%" PRIu64 " load_sectors=%" PRIu64
+             " store_bytes=%" PRIu64 " store_sectors=%" PRIu64,
+             totals.waves.bytes, totals.waves.sectors, totals.threads, totals.active_threads,
+             totals.bytes[false], totals.sectors[false], totals.bytes[true], totals.sectors[true]);
 }
