@@ -146,7 +146,7 @@ END_TEST
 
 // Nothing but the caller's stream orders its own copies with the program's work.
 START_TEST(work_goes_on_the_callers_stream) {
-    enum { NON_BLOCKING = 1, COUNT = 40 };
+    enum { COUNT = 40 };
     sj_program *program = open_on(start_host(_i), DRIFT);
     double *pinned = rig_pinned_array(COUNT);
     void *stream, *device;

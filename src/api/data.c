@@ -201,15 +201,8 @@ static void transfer_points(const Access *access, View own, int64_t first, int64
                             View callers) {
     for (int64_t done = 0; first + done < limit && is_usable(access->handle);) {
         View box = box_from(own, first + done, limit - first - done);
-        View part = view_slice(callers, 0, done, 1);
-        part.rank = box.rank;
-        int64_t stride = callers.strides[0];
-        for (int i = box.rank - 1; i >= 0; i--) {
-            part.shape[i] = box.shape[i];
-            part.strides[i] = stride;
-            stride *= box.shape[i];
-        }
-        transfer(access, box, part);
+        void *start = view_slice(callers, 0, done, 1).origin;
+        transfer(access, box, view_in_c_order(&box, start, callers.storage, callers.strides[0]));
         done += view_elements(&box);
     }
 }

@@ -51,12 +51,6 @@ sj_status program_facts(sj_program *program, ProgramFacts *facts) {
     return SJ_OK;
 }
 
-static bool can_compile(const Machine *machine, Error *cause) {
-    char description[256];
-    return machine->backend->compiler->probe(&machine->context.target, description,
-                                             sizeof description, cause);
-}
-
 static void write_description(void *context) {
     sj_program *handle = context;
     Build *build = handle->build;
@@ -68,7 +62,8 @@ static void write_description(void *context) {
                 facts->real, facts->schedule);
     if (!build->machine->backend->compiler)
         text_append(&text, "the interpreter has no kernels\n");
-    else if (facts->gpu && !can_compile(build->machine, &cause))
+    else if (facts->gpu &&
+             !backend_can_compile(build->machine->backend, &build->machine->context.target, &cause))
         text_format(&text, "registers, spills and shared memory are not known: %s\n",
                     cause.message);
     describe_plan(build->machine->plan, &text);
@@ -79,7 +74,8 @@ const char *program_describe(sj_program *program) {
     if (!need_machine(program, false))
         return NULL;
     const Machine *machine = program->build->machine;
-    bool reports = context_is_gpu(&machine->context) && can_compile(machine, &(Error){""});
+    bool reports = context_is_gpu(&machine->context) &&
+                   backend_can_compile(machine->backend, &machine->context.target, &(Error){""});
     if ((reports && !compile_for_report(program)) ||
         !run_guarded(program, &program->build->arena, write_description, program))
         return NULL;

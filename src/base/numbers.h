@@ -36,4 +36,9 @@ static inline int64_t divide_up(int64_t value, int64_t divisor) {
     return round_up(value, divisor) / divisor;
 }
 
+// The size of as many pieces as `piece` would cut the extent into, made as even as they can be.
+static inline int64_t evened(int64_t piece, int64_t extent) {
+    return divide_up(extent, divide_up(extent, piece));
+}
+
 #endif

@@ -32,7 +32,7 @@ bool backend_is_known(const char *name, Error *error) {
                      name);
 }
 
-static bool has_compiler(const Backend *backend, const Target *target, Error *error) {
+bool backend_can_compile(const Backend *backend, const Target *target, Error *error) {
     char description[256];
     return !backend->compiler ||
            backend->compiler->probe(target, description, sizeof description, error);
@@ -50,7 +50,7 @@ static bool set_up_cpu(const Backend *backend, const Target *arch, DeviceContext
         return false;
     if (arch)
         context->target.has_fma = arch->has_fma;
-    return has_compiler(backend, &context->target, error);
+    return backend_can_compile(backend, &context->target, error);
 }
 
 static bool set_up_gpu(const Backend *backend, const Target *arch, DeviceContext *context,
@@ -65,7 +65,7 @@ static bool set_up_gpu(const Backend *backend, const Target *arch, DeviceContext
     if (!card_find(&card, context, &own, error))
         return false;
     context->target = own;
-    return has_compiler(backend, &own, error);
+    return backend_can_compile(backend, &own, error);
 }
 
 static bool set_up(const Backend *backend, const BackendRequest *request, DeviceContext *context,

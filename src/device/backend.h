@@ -28,6 +28,9 @@ bool backend_is_known(const char *name, Error *error);
 // source needs neither a card nor a compiler.
 const Backend *backend_choose(const BackendRequest *request, DeviceContext *context, Error *error);
 
+// Whether its compiler, if it needs one, is here and knows the target.
+bool backend_can_compile(const Backend *backend, const Target *target, Error *error);
+
 // What there is of a back end here, in words. If it cannot be used, the error says why.
 bool backend_examine(const char *name, char *description, size_t capacity, Error *error);
 

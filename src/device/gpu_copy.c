@@ -5,19 +5,8 @@
 
 enum { STAGING_BYTES = 8 << 20, COPY_THREADS = 256, MOST_COPY_BLOCKS = 1 << 16 };
 
-// The view of the same shape whose elements follow each other from `origin`.
-static View dense_like(View view, void *origin) {
-    view.origin = origin;
-    int64_t stride = 1;
-    for (int i = view.rank - 1; i >= 0; i--) {
-        view.strides[i] = stride;
-        stride *= view.shape[i];
-    }
-    return view;
-}
-
 static bool is_dense(const View *view) {
-    View dense = dense_like(*view, NULL);
+    View dense = view_in_c_order(view, NULL, view->storage, 1);
     for (int i = 0; i < view->rank; i++)
         if (view->shape[i] > 1 && view->strides[i] != dense.strides[i])
             return false;
@@ -65,8 +54,7 @@ static bool start_copy(Gpu *gpu, ViewCopy copy) {
 
 static bool transfer_piece(Gpu *gpu, View device, View host, bool is_upload, Error *error) {
     DeviceContext *context = gpu->context;
-    View staged = dense_like(device, gpu->staging);
-    staged.is_on_gpu = false;
+    View staged = view_in_c_order(&device, gpu->staging, device.storage, 1);
     if (is_upload)
         view_copy(&staged, &host, context->options.threads);
     start_copy(gpu,

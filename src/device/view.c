@@ -101,6 +101,16 @@ void view_sort_dimensions(View *leader, View *follower) {
     }
 }
 
+View view_in_c_order(const View *model, void *origin, Storage storage, int64_t step) {
+    View view = {origin, storage, .rank = model->rank};
+    for (int i = view.rank - 1; i >= 0; i--) {
+        view.shape[i] = model->shape[i];
+        view.strides[i] = step;
+        step *= view.shape[i];
+    }
+    return view;
+}
+
 View view_slice(View view, int dimension, int64_t first, int64_t count) {
     view.origin =
         (char *)view.origin + first * view.strides[dimension] * storage_bytes(view.storage);

@@ -19,6 +19,10 @@ View view_of_layout(const Layout *layout, void *origin);
 // the first fall.
 void view_sort_dimensions(View *leader, View *follower);
 
+// A view in the host's memory with the shape of `model`, whose elements lie `step` apart in C
+// order.
+View view_in_c_order(const View *model, void *origin, Storage storage, int64_t step);
+
 // The part of a view from `first` on along one dimension, with `count` places there.
 View view_slice(View view, int dimension, int64_t first, int64_t count);
 

@@ -81,8 +81,7 @@ static int usable_cores(void) {
 // would be just one.
 static void compile_misses(Build *build) {
     pthread_t threads[MOST_COMPILES_AT_ONCE];
-    int64_t wanted = smaller(smaller(build->miss_count, usable_cores()),
-                             build->builder->is_reentrant ? MOST_COMPILES_AT_ONCE : 1);
+    int64_t wanted = smaller(smaller(build->miss_count, usable_cores()), MOST_COMPILES_AT_ONCE);
     int started = 0;
     while (started + 1 < wanted && !pthread_create(&threads[started], NULL, compile_claimed, build))
         started++;

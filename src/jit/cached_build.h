@@ -13,7 +13,6 @@ typedef struct {
                     Error *error);
     void *(*load)(Bytes binary, Error *error); // copies the binary
     void (*unload)(void *module);              // takes NULL too
-    bool is_reentrant;                         // several compiles gain from running at once
 } Builder;
 
 // As Compiler's `build`.

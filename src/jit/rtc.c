@@ -105,6 +105,6 @@ static CacheKey key_of(const Rtc *rtc) {
 }
 
 bool rtc_build(const Rtc *rtc, BuildJob *job, Error *error) {
-    Builder builder = {rtc, key_of(rtc), compile, load, rtc_unload, rtc->is_reentrant};
+    Builder builder = {rtc, key_of(rtc), compile, load, rtc_unload};
     return cached_build(&builder, job, error);
 }

@@ -29,9 +29,8 @@ static bool build(BuildJob *job, Error *error) {
     Toolchain toolchain;
     if (!toolchain_find(&toolchain, error))
         return false;
-    Builder builder = {&toolchain,    toolchain_key(&toolchain, job->target),
-                       compile,       module_load,
-                       module_unload, .is_reentrant = true};
+    Builder builder = {&toolchain, toolchain_key(&toolchain, job->target), compile, module_load,
+                       module_unload};
     bool is_built = cached_build(&builder, job, error);
     if (job->built || !is_built)
         toolchain_remove_abandoned();

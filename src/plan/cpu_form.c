@@ -92,8 +92,7 @@ static int64_t choose_tile(const Model *model, const CpuForm *form) {
     int64_t fitting =
         (int64_t)fmax(8, 0.6 * (double)model->target->level2_bytes / fmax(bytes_per_row, 1));
     bool pays = fitting < rows && reuses_along(model, kernel->order.axes[0]);
-    return schedule_choose(model->schedule, KEY_TILE,
-                           pays ? divide_up(rows, divide_up(rows, fitting)) : 0);
+    return schedule_choose(model->schedule, KEY_TILE, pays ? evened(fitting, rows) : 0);
 }
 
 // Strips keep the rows that neighbouring values of the middle index share in level 1.

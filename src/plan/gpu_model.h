@@ -3,7 +3,6 @@
 #ifndef SJ_PLAN_GPU_MODEL_H
 #define SJ_PLAN_GPU_MODEL_H
 
-#include "base/numbers.h"
 #include "plan/cost.h"
 #include "plan/taps.h"
 
@@ -25,11 +24,6 @@ typedef struct {
     int element_bytes;       // of the widest array along the row
     int loaded_bytes;        // at a point, each array counted once
 } GpuModel;
-
-// The size of as many pieces as `piece` would cut the extent into, made as even as they can be.
-static inline int64_t evened(int64_t piece, int64_t extent) {
-    return divide_up(extent, divide_up(extent, piece));
-}
 
 // The form has its kind and its points. This gives it cells, a map and a block.
 void choose_gpu_blocks(const GpuModel *model);

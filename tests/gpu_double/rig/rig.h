@@ -89,6 +89,20 @@ int rig_launch(const char *kernel, unsigned blocks, unsigned threads, void *out,
 int rig_run(const char *kernel, unsigned blocks, unsigned threads, void *out, void *in,
             long long n);
 
+enum { BLOCKING, NON_BLOCKING };
+enum { INVALID_OPTION = 5, COMPILATION_FAILED = 6 };
+
+static inline void *create_stream(unsigned flags) {
+    void *stream;
+    SUCCEEDS(gpu.stream_create(&stream, flags));
+    return stream;
+}
+
+static inline void put_in(void *stream, double *place, int value) {
+    gpu.stream = stream;
+    SUCCEEDS(rig_launch("put", 1, 1, place, NULL, value));
+}
+
 void assert_logged(const char *text);
 
 // Waits, and checks for a sticky error and for a line with that text on stderr.
