@@ -69,7 +69,9 @@ PASS_cuda-stream = $(call ON_DOUBLE,cuda) \
     STENJIT_TEST_SCHEDULE=form=stream,shared=1,block=5x3,width=2,chunk=3 $(RUNNER)
 PASS_hip-stream = $(call ON_DOUBLE,hip) \
     STENJIT_TEST_SCHEDULE=form=stream,shared=1,block=3x23,chunk=5,x-blocks=3 $(RUNNER)
-PASS_sanitize = $(call seeds,81,6) ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1 \
+# The leak checker guesses the bounds of a loaded library's thread-local memory, and can crash on them.
+PASS_sanitize = $(call seeds,81,6) \
+    ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1:intercept_tls_get_addr=0 \
     UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 $(BUILD)/sanitize/tests/run
 PASS_aarch64 = STENJIT_COMMAND=$(call quote,$(abspath $(BUILD))/aarch64/emulated) \
     STENJIT_CC=aarch64-linux-gnu-gcc QEMU_LD_PREFIX=/usr/aarch64-linux-gnu \
