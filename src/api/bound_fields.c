@@ -80,7 +80,8 @@ Plan *plan_with_bindings(sj_program *handle, Build *build, const Backend *backen
     const Layout **layouts =
         ARENA_ARRAY(&build->arena, const Layout *, program_field_arrays(program));
     PlanInputs inputs = {layouts, .schedule = &handle->schedule, .target = &context->target,
-                         .has_vectors = backend->compiler && backend->compiler->has_vectors};
+                         .has_vectors = backend->compiler && backend->compiler->has_vectors,
+                         .threads = context->options.threads};
     check_bound_shapes(handle, build);
     check_bound_places(handle, build, backend->device, context);
     for (int i = 0; i < handle->binding_count; i++)

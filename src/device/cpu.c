@@ -52,6 +52,13 @@ static void choose_split(Division *division, int slabs) {
     division->slabs = (int)clamp(most, 1, slabs);
 }
 
+void partials_start(const Kernel *kernel, double *results) {
+    for (int i = 0; i < kernel->outputs.count && kernel->result_count; i++)
+        if (kernel->outputs.items[i].array == NO_ARRAY)
+            results[kernel->outputs.items[i].result] =
+                reduction_identity(kernel->outputs.items[i].reduction);
+}
+
 static void run_slab(const Division *division, int slab) {
     const Kernel *kernel = division->kernel;
     int64_t box[2 * MAX_AXES] = {0};
@@ -65,10 +72,7 @@ static void run_slab(const Division *division, int slab) {
         range[1] = smaller(range[1], start + units * (slab + 1) / division->slabs * division->unit);
     }
     double *results = division->partials + (ptrdiff_t)slab * partial_stride(kernel);
-    for (int i = 0; i < kernel->outputs.count && kernel->result_count; i++)
-        if (kernel->outputs.items[i].array == NO_ARRAY)
-            results[kernel->outputs.items[i].result] =
-                reduction_identity(kernel->outputs.items[i].reduction);
+    partials_start(kernel, results);
     ((CpuKernel *)kernel->code)(division->arrays, division->parameters, results, box);
 }
 
@@ -79,18 +83,17 @@ static void run_share(const void *context, int thread, int threads) {
         run_slab(division, slab);
 }
 
-static void combine_partials(const Launch *launch, int slabs) {
-    const Kernel *kernel = launch->kernel;
+void partials_combine(const Kernel *kernel, const double *partials, int count, double *results) {
     for (int i = 0; i < kernel->outputs.count && kernel->result_count; i++) {
         const KernelOutput *output = &kernel->outputs.items[i];
         if (output->array != NO_ARRAY)
             continue;
-        const double *partial = launch->partials + output->result;
+        const double *partial = partials + output->result;
         double total = partial[0];
-        for (int slab = 1; slab < slabs; slab++)
+        for (int set = 1; set < count; set++)
             total = reduction_combine(output->reduction, total,
-                                      partial[(ptrdiff_t)slab * partial_stride(kernel)]);
-        launch->results[output->result] = total;
+                                      partial[(ptrdiff_t)set * partial_stride(kernel)]);
+        results[output->result] = total;
     }
 }
 
@@ -104,10 +107,7 @@ static void start_division(Division *division, const Launch *launch) {
     if (kernel->parameters.count <= FEW_ARGUMENTS)
         division->parameters = memcpy(division->few_parameters, launch->parameters,
                                       sizeof(Parameter) * (size_t)kernel->parameters.count);
-    for (int i = 0; i < kernel->order.count; i++) {
-        division->box[(ptrdiff_t)2 * i] = launch->box.low[kernel->order.axes[i]];
-        division->box[2 * i + 1] = launch->box.high[kernel->order.axes[i]];
-    }
+    box_for_kernel(kernel, &launch->box, division->box);
 }
 
 // A reduction's slabs do not depend on the number of threads, so neither does its result.
@@ -122,7 +122,7 @@ static bool launch_on_threads(Queue *team, const Launch *launch) {
                      kernel->result_count ? (int)smaller(useful, LAUNCH_PARTIALS) : threads);
     team_run(team, (int)smaller(threads, division.slabs), run_share, &division,
              offsetof(Division, box) + sizeof(int64_t) * 2 * (size_t)kernel->order.count);
-    combine_partials(launch, division.slabs);
+    partials_combine(kernel, launch->partials, division.slabs, launch->results);
     return true;
 }
 

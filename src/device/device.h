@@ -27,6 +27,10 @@ static inline int partial_stride(const Kernel *kernel) {
     return (kernel->result_count + 7) / 8 * 8;
 }
 
+// On a CPU, a kernel combines into one set of results. Several sets are then combined in order.
+void partials_start(const Kernel *kernel, double *results);
+void partials_combine(const Kernel *kernel, const double *partials, int count, double *results);
+
 enum { CURRENT_DEVICE = -1, DEVICE_NAME_CAPACITY = 256 };
 
 typedef enum { GRAPHS_NEVER, GRAPHS_ALWAYS, GRAPHS_IF_SMALL } GraphUse;

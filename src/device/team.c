@@ -1,7 +1,6 @@
 #include "device/team.h"
 
 #include <sched.h>
-#include <stdatomic.h>
 
 #include "base/numbers.h"
 #include "device/float_mode.h"
@@ -34,6 +33,12 @@ static void pause_briefly(int spins) {
 #elif defined(__aarch64__)
     __asm__ volatile("yield");
 #endif
+}
+
+void team_await(const atomic_int_fast64_t *counter, int64_t value) {
+    for (int spins = 0; atomic_load_explicit(counter, memory_order_acquire) < value;
+         spins += spins < SPINS)
+        pause_briefly(spins);
 }
 
 // An order for no threads dismisses the team.

@@ -3,6 +3,8 @@
 #ifndef SJ_DEVICE_TEAM_H
 #define SJ_DEVICE_TEAM_H
 
+#include <stdatomic.h>
+
 #include "device/device.h"
 
 typedef void Job(const void *context, int thread, int threads);
@@ -17,5 +19,8 @@ int team_size(const Queue *team);
 // Runs the job on at most `threads` of the team, this one among them, and waits for it. The others
 // fetch the `bytes` of the context all at once, rather than one cache miss after another.
 void team_run(Queue *team, int threads, Job *job, const void *context, size_t bytes);
+
+// Within a job, waits until another of its threads has raised the counter to `value`.
+void team_await(const atomic_int_fast64_t *counter, int64_t value);
 
 #endif

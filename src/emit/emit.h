@@ -12,10 +12,36 @@ typedef union {
     int as_bool;
 } Parameter;
 
+static inline Parameter parameter_of(Type type, Value value) {
+    switch (type) {
+    case TYPE_BOOL:
+        return (Parameter){.as_bool = (int)value.integer};
+    case TYPE_INDEX:
+        return (Parameter){.as_index = value.integer};
+    case TYPE_F32:
+        return (Parameter){.as_f32 = (float)value.real};
+    default:
+        return (Parameter){.as_f64 = value.real};
+    }
+}
+
+static inline Value parameter_value(Type type, Parameter parameter) {
+    if (type_is_integer(type))
+        return (Value){.integer = type == TYPE_BOOL ? parameter.as_bool : parameter.as_index};
+    return (Value){.real = type == TYPE_F32 ? parameter.as_f32 : parameter.as_f64};
+}
+
 // A CPU kernel. `box` has the low and high index of each axis in the kernel's order, and lies
 // within the kernel's box; along the row it grows to whole vectors. Each result is combined into.
 typedef void CpuKernel(void *const *arrays, const Parameter *parameters, double *results,
                        const int64_t *box);
+
+static inline void box_for_kernel(const Kernel *kernel, const Box *box, int64_t *ordered) {
+    for (int i = 0; i < kernel->order.count; i++) {
+        *ordered++ = box->low[kernel->order.axes[i]];
+        *ordered++ = box->high[kernel->order.axes[i]];
+    }
+}
 
 typedef struct {
     int unit;

@@ -38,6 +38,10 @@ static Value compute(Uniforms *uniforms, const Node *node) {
     case OP_SCALAR:
         values[0].real = uniform_scalar(uniforms, node->subject);
         return operator_apply(OP_CONVERT, node->type, TYPE_F64, values);
+    case OP_INDEX:
+    case OP_PARAMETER:
+    case OP_LOAD:
+        return uniforms->kernel_leaf(uniforms->leaf_context, node);
     case OP_TABLE:
         return table_lookup(&uniforms->program->tables.items[node->subject], node->type,
                             operands[0]->type, uniform_value(uniforms, operands[0]));

@@ -17,6 +17,10 @@ typedef struct {
     const bool *is_pending;
     void (*settle)(void *context);
     void *settle_context;
+
+    // To work out a kernel's expression at one point, this gives its indices, parameters and loads.
+    Value (*kernel_leaf)(void *context, const Node *node);
+    void *leaf_context;
 } Uniforms;
 
 // Makes room for every node that the graph has now. Evaluating allocates nothing.

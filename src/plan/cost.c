@@ -4,6 +4,9 @@
 
 #include "plan/ranges.h"
 
+#define CYCLES_PER_ADDITION 0.5
+#define LEVEL2_BYTES_PER_CYCLE 32.0
+
 static void count_node(Graph *graph, KernelCost *cost, Node *node) {
     if (node_is_uniform(node))
         return;
@@ -39,4 +42,8 @@ KernelCost kernel_cost(Graph *graph, const Kernel *kernel, const Box *interior) 
         cost.footprint += bytes * box_points(&kernel->box);
     }
     return cost;
+}
+
+double kernel_cycles(const KernelCost *cost, int lanes) {
+    return CYCLES_PER_ADDITION * cost->work / lanes + cost->bytes / LEVEL2_BYTES_PER_CYCLE;
 }

@@ -17,4 +17,7 @@ typedef struct {
 
 KernelCost kernel_cost(Graph *graph, const Kernel *kernel, const Box *interior);
 
+// About how long a CPU core takes for a point whose arrays are in its level 2 cache.
+double kernel_cycles(const KernelCost *cost, int lanes);
+
 #endif

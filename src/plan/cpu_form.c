@@ -6,6 +6,7 @@
 #include "plan/cost.h"
 #include "plan/interior.h"
 #include "plan/segment.h"
+#include "plan/time_tiles.h"
 
 enum {
     SHORTEST_VECTOR_ROW = 3,
@@ -153,18 +154,26 @@ static void choose_interior(const Model *model, CpuForm *form) {
         interior->high[each] = interior->low[each];
 }
 
-CpuForm choose_cpu_form(Planner *planner, const Kernel *kernel) {
-    const PlanInputs *inputs = planner->inputs;
-    CpuForm form = {
-        .lanes = 1, .unroll = 1, .interior = kernel_interior(planner->graph, kernel), .grain = 1};
-    if (kernel->order.count == 0)
-        return form;
-    Model model = {kernel,
-                   inputs->schedule,
-                   inputs->target,
-                   kernel_cost(planner->graph, kernel, &form.interior),
+static Model model_of(Planner *planner, const Kernel *kernel, const Box *interior) {
+    return (Model){kernel,
+                   planner->inputs->schedule,
+                   planner->inputs->target,
+                   kernel_cost(planner->graph, kernel, interior),
                    kernel->order.axes[kernel->order.count - 1],
                    storage_bytes(program_real_storage(planner->program))};
+}
+
+static CpuForm scalar_form(Planner *planner, const Kernel *kernel) {
+    return (CpuForm){
+        .lanes = 1, .unroll = 1, .interior = kernel_interior(planner->graph, kernel), .grain = 1};
+}
+
+CpuForm choose_cpu_form(Planner *planner, const Kernel *kernel) {
+    const PlanInputs *inputs = planner->inputs;
+    CpuForm form = scalar_form(planner, kernel);
+    if (kernel->order.count == 0)
+        return form;
+    Model model = model_of(planner, kernel, &form.interior);
     if (inputs->has_vectors && can_use_vectors(&model) &&
         schedule_choose(model.schedule, KEY_VECTOR, model.cost.index_size <= INDEX_NODES))
         form.lanes = model.target->vector_bytes / model.element_bytes;
@@ -179,5 +188,20 @@ CpuForm choose_cpu_form(Planner *planner, const Kernel *kernel) {
     int64_t work = model.cost.work + kernel->outputs.count;
     form.grain = schedule_choose(model.schedule, KEY_GRAIN,
                                  divide_up((int64_t)WORK_PER_THREAD * form.lanes, work));
+    return form;
+}
+
+// A sparse kernel is called for one point at a time.
+CpuForm choose_tiled_form(Planner *planner, const Kernel *kernel, const Tiling *tiling) {
+    CpuForm form = kernel->form;
+    if (kernel->part->role == ROLE_SPARSE) {
+        form = scalar_form(planner, kernel);
+        form.grain = kernel->form.grain;
+        return form;
+    }
+    form.streams = false;
+    form.tile = 0;
+    form.prefetch = CACHE_LINE * schedule_choose(planner->inputs->schedule, KEY_PREFETCH, 0);
+    form.grain = divide_up(form.grain, smaller(tiling->depth, 4));
     return form;
 }

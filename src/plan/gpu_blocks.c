@@ -79,23 +79,23 @@ static double halo_factor(const GpuModel *model) {
 typedef struct {
     BlockShape shape;
     double active_share, cost;
-} Tiling;
+} BlockCover;
 
-static void consider_tile(const GpuModel *model, int along, bool has_rows, Tiling *best) {
+static void consider_tile(const GpuModel *model, int along, bool has_rows, BlockCover *best) {
     BlockShape shape = {{along, has_rows ? GPU_BLOCK / along : 1, 1}};
     shape_block(model, shape, false);
     double share = gpu_active_share(model->kernel);
     double cost = halo_factor(model) / share;
     bool is_full = share >= FEWEST_ACTIVE;
     if (is_full != (best->active_share >= FEWEST_ACTIVE) ? is_full : cost < best->cost)
-        *best = (Tiling){shape, share, cost};
+        *best = (BlockCover){shape, share, cost};
 }
 
 // Of the tiles that keep their threads busy, the one that loads least. Its width is a power of two,
 // or else whole sectors that divide the row about as often.
-static Tiling find_best_tile(const GpuModel *model) {
+static BlockCover find_best_tile(const GpuModel *model) {
     const GpuForm *form = model->form;
-    Tiling best = {{{GPU_BLOCK, 1, 1}}, .cost = INFINITY};
+    BlockCover best = {{{GPU_BLOCK, 1, 1}}, .cost = INFINITY};
     int axes[BLOCK_RANK];
     int rank = block_axes(model, axes);
     int64_t cell_bytes = (int64_t)gpu_width(form) * model->element_bytes;
@@ -119,7 +119,7 @@ static bool shares_across_rows(const GpuModel *model) {
 void choose_gpu_blocks(const GpuModel *model) {
     const Schedule *schedule = model->schedule;
     count_cells(model);
-    Tiling tile = find_best_tile(model);
+    BlockCover tile = find_best_tile(model);
     bool tile_pays = tile.active_share >= FEWEST_ACTIVE && shares_across_rows(model);
     bool is_asked = schedule->is_given[KEY_BLOCK] || schedule_choose(schedule, KEY_SHARED, 0);
     bool is_tiled = schedule->is_given[KEY_MAP] ? schedule->values[KEY_MAP] == MAP_TILED

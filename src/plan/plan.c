@@ -166,6 +166,8 @@ Plan *plan_program(Program *program, const PlanInputs *inputs) {
                           routine->kind == ROUTINE_UNTIL;
         plan_block(planner, &routine->body, &planner->routine->steps);
     }
+    for (int i = 0; i < program->routines.count && inputs->target->family == FAMILY_CPU; i++)
+        plan_time_tiles(planner, i);
     return planner->plan;
 }
 

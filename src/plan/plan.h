@@ -42,6 +42,8 @@ typedef struct {
 } CpuForm;
 
 typedef struct GpuForm GpuForm;
+typedef struct Tiling Tiling;
+typedef struct TilePart TilePart;
 
 typedef struct {
     const Location *location;
@@ -56,6 +58,7 @@ typedef struct {
     bool is_hot;        // it belongs to a step or a proc
     CpuForm form;       // on a GPU, only the interior counts
     GpuForm *gpu;       // NULL on a CPU
+    TilePart *part;     // in its routine's time tiles; NULL if that has none
     void (*code)(void); // set once it has been compiled; on a GPU, the driver's handle
 } Kernel;
 
@@ -84,8 +87,9 @@ typedef LIST(Kernel *) KernelList;
 
 typedef struct {
     Steps steps;
-    KernelList kernels;
-    LIST(int) slots; // all that it uses; there may be repeats
+    KernelList kernels; // with the variants that time tiles run
+    LIST(int) slots;    // all that it uses; there may be repeats
+    Tiling *tiling;     // NULL unless time tiles were considered
 } RoutinePlan;
 
 // A slot holds a buffer of one layout. Between steps of the plan, each array that outlives them is
@@ -104,6 +108,7 @@ typedef struct {
     const Schedule *schedule;
     const Target *target;
     bool has_vectors; // the compiler has them
+    int threads;
 } PlanInputs;
 
 Plan *plan_program(Program *program, const PlanInputs *inputs);

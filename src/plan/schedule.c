@@ -4,7 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { AS_MODELLED = -1, LARGEST = 1000000000, MOST_BLOCK_THREADS = 1024 };
+#include "base/numbers.h"
+
+enum { AS_MODELLED = -1, LARGEST = 1000000000, MOST_BLOCK_THREADS = 1024, MOST_SIZES = 3 };
 
 static const struct {
     const char *name;
@@ -15,6 +17,8 @@ static const struct {
     [KEY_UNROLL] = {"unroll", 1, 8, 1},
     [KEY_TILE] = {"tile", 0, LARGEST, 0},
     [KEY_NONTEMPORAL] = {"nontemporal", 0, 1, 0},
+    [KEY_DEPTH] = {"depth", 0, DEEPEST_PASS, 0},
+    [KEY_TIME_TILE] = {"time-tile", .naive = AS_MODELLED},
     [KEY_FORM] = {"form", FORM_DIRECT, FORM_STREAM, FORM_DIRECT, {"direct", "stream"}},
     [KEY_BLOCK] = {"block", .naive = AS_MODELLED},
     [KEY_MAP] = {"map", MAP_FLAT, MAP_TILED, MAP_FLAT, {"flat", "tiled"}},
@@ -28,6 +32,7 @@ static const struct {
     [KEY_PREFETCH] = {"x-prefetch", 0, 1024, 0},
     [KEY_STORE] = {"x-store", 1, LARGEST, AS_MODELLED},
     [KEY_GRAIN] = {"x-grain", 1, LARGEST, AS_MODELLED},
+    [KEY_SLABS] = {"x-slabs", 1, 1024, AS_MODELLED},
     [KEY_BLOCKS] = {"x-blocks", 1, LARGEST, AS_MODELLED},
     [KEY_GRAPH] = {"x-graph", 0, 1, 0},
 };
@@ -35,7 +40,9 @@ static const struct {
 const char SCHEDULE_HELP[] =
     "  fuse=0|1         fuse statements into one kernel where that pays\n"
     "  unroll=1..8      rows along the outermost axis that are computed together\n"
+    "  depth=0..256     steps in one pass over the grid; 0 runs each kernel on its own\n"
     "  On a CPU:\n"
+    "  time-tile=AxBxC  points of a time tile, from the contiguous axis outward; 0 for all\n"
     "  tile=N           rows of the middle axis in a tile of a 3-D kernel; 0 for no tiles\n"
     "  nontemporal=0|1  store past the cache\n"
     "  On a GPU:\n"
@@ -53,6 +60,7 @@ const char SCHEDULE_HELP[] =
     "  x-prefetch=N     cache lines to prefetch ahead (in 3-D, the next row); 0 for none\n"
     "  x-store=N        store a shifted value once recomputing it costs N operations\n"
     "  x-grain=N        fewest points for each thread\n"
+    "  x-slabs=N        most slabs that a pass of time tiles is cut into\n"
     "  x-blocks=N       most blocks in a GPU launch\n"
     "  x-graph=0|1      replay repeated GPU launches as a graph\n";
 
@@ -82,19 +90,35 @@ static int item_length(const Item *item) {
     return (int)(item->end - item->text);
 }
 
-static bool parse_block(BlockShape *shape, const Item *item) {
-    *shape = (BlockShape){{1, 1, 1}};
+// Returns how many sizes there are in a value such as 32x8, or 0 if it is not of that form.
+static int parse_sizes(int64_t sizes[MOST_SIZES], int64_t lowest, const Item *item) {
     char *end = (char *)item->value - 1;
-    bool is_valid = true;
-    for (int i = 0; i < BLOCK_RANK && is_valid && (i == 0 || *end == 'x'); i++) {
-        long size = strtol(end + 1, &end, 10);
-        is_valid = size >= 1;
-        shape->sizes[i] = size > MOST_BLOCK_THREADS ? MOST_BLOCK_THREADS + 1 : (int)size;
+    int count = 0;
+    for (; count < MOST_SIZES && (count == 0 || *end == 'x'); count++) {
+        const char *start = end + 1;
+        sizes[count] = smaller(strtoll(start, &end, 10), LARGEST);
+        if (end == start || sizes[count] < lowest)
+            return 0;
     }
-    if (!is_valid || end != item->end)
-        return error_set(item->error,
-                         "the schedule's '%.*s' needs one to three sizes, such as 128 or 32x8",
-                         item_length(item), item->text);
+    return end == item->end ? count : 0;
+}
+
+static bool refuse_sizes(const Item *item, const char *examples) {
+    return error_set(item->error, "the schedule's '%.*s' needs one to three sizes, such as %s",
+                     item_length(item), item->text, examples);
+}
+
+static bool parse_time_tile(Schedule *schedule, const Item *item) {
+    schedule->values[KEY_TIME_TILE] = parse_sizes(schedule->time_tile, 0, item);
+    return schedule->values[KEY_TIME_TILE] > 0 || refuse_sizes(item, "1024x8 or 0x16x4");
+}
+
+static bool parse_block(BlockShape *shape, const Item *item) {
+    int64_t sizes[MOST_SIZES] = {1, 1, 1};
+    if (!parse_sizes(sizes, 1, item))
+        return refuse_sizes(item, "128 or 32x8");
+    for (int i = 0; i < BLOCK_RANK; i++)
+        shape->sizes[i] = (int)smaller(sizes[i], MOST_BLOCK_THREADS + 1);
     return block_threads(*shape) <= MOST_BLOCK_THREADS ||
            error_set(item->error,
                      "the schedule's '%.*s' cannot launch, since a block has at most %d threads; "
@@ -138,6 +162,8 @@ static bool parse_item(Schedule *schedule, const char *text, size_t length, Erro
         schedule->is_given[key] = true;
         if (key == KEY_BLOCK)
             return parse_block(&schedule->block, &item);
+        if (key == KEY_TIME_TILE)
+            return parse_time_tile(schedule, &item);
         return KEYS[key].words[0] ? parse_word(key, &schedule->values[key], &item)
                                   : parse_number(key, &schedule->values[key], &item);
     }
@@ -157,14 +183,18 @@ bool schedule_parse(Schedule *schedule, const char *text, Error *error) {
     return true;
 }
 
+static void format_sizes(const int64_t *sizes, int64_t count, char *text, size_t capacity) {
+    for (size_t i = 0, used = 0; i < (size_t)count; i++, used = strlen(text))
+        snprintf(text + used, capacity - used, "%s%lld", i ? "x" : "", (long long)sizes[i]);
+}
+
 static void format_value(const Schedule *schedule, int key, char *text, size_t capacity) {
-    const int *sizes = schedule->block.sizes;
+    const int *block = schedule->block.sizes;
     if (key == KEY_BLOCK)
-        snprintf(text, capacity,
-                 sizes[2] > 1   ? "%dx%dx%d"
-                 : sizes[1] > 1 ? "%dx%d"
-                                : "%d",
-                 sizes[0], sizes[1], sizes[2]);
+        format_sizes((int64_t[]){block[0], block[1], block[2]},
+                     block[2] > 1 ? 3 : 1 + (block[1] > 1), text, capacity);
+    else if (key == KEY_TIME_TILE)
+        format_sizes(schedule->time_tile, schedule->values[key], text, capacity);
     else if (KEYS[key].words[0])
         snprintf(text, capacity, "%s", KEYS[key].words[schedule->values[key]]);
     else

@@ -12,6 +12,8 @@ typedef enum {
     KEY_UNROLL,
     KEY_TILE,
     KEY_NONTEMPORAL,
+    KEY_DEPTH,
+    KEY_TIME_TILE,
     KEY_FORM,
     KEY_BLOCK,
     KEY_MAP,
@@ -25,6 +27,7 @@ typedef enum {
     KEY_PREFETCH,
     KEY_STORE,
     KEY_GRAIN,
+    KEY_SLABS,
     KEY_BLOCKS,
     KEY_GRAPH,
     KEY_COUNT
@@ -34,7 +37,7 @@ typedef enum {
 enum { FORM_DIRECT, FORM_STREAM };
 enum { MAP_FLAT, MAP_TILED };
 
-enum { BLOCK_RANK = 3 };
+enum { BLOCK_RANK = 3, TILE_RANK = 3, DEEPEST_PASS = 256 };
 
 // A GPU's threads along the contiguous axis, and then along the next ones outward.
 typedef struct {
@@ -53,6 +56,8 @@ typedef struct {
     bool is_given[KEY_COUNT];
     int64_t values[KEY_COUNT];
     BlockShape block;
+    // From the contiguous axis outward, with 0 for a whole axis. The key's value is their count.
+    int64_t time_tile[TILE_RANK];
 } Schedule;
 
 bool schedule_parse(Schedule *schedule, const char *text, Error *error);

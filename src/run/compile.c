@@ -1,4 +1,5 @@
 // Gets a machine's kernels compiled and loaded.
+#include "plan/time_tiles.h"
 #include "run/machine.h"
 
 // Past this much source, compiling two units side by side saves more than starting a compiler
@@ -115,6 +116,16 @@ void machine_compile_copy(Machine *machine) {
     context->copy_kernel = load_code(machine, machine->modules.count - 1, GPU_COPY_SYMBOL);
 }
 
+static void create_tilers(Machine *machine, RoutineSet routines) {
+    for (int i = 0; i < routines.count; i++) {
+        int routine = routines.numbers[i];
+        const Tiling *tiling = machine->plan->routines[routine].tiling;
+        if (tiling && tiling->depth > 0 && !machine->tilers[routine])
+            machine->tilers[routine] = tiler_create(
+                machine->plan, tiling, machine->context.options.threads, machine->partials);
+    }
+}
+
 void machine_compile(Machine *machine, RoutineSet routines, Purpose purpose) {
     Program *program = machine->program;
     Arena *arena = program->graph.arena;
@@ -144,6 +155,7 @@ void machine_compile(Machine *machine, RoutineSet routines, Purpose purpose) {
         machine->context.copy_kernel =
             load_code(machine, machine->modules.count - 1, GPU_COPY_SYMBOL);
     machine_compile_copy(machine);
+    create_tilers(machine, routines);
     machine->is_compiled = is_taken;
 }
 

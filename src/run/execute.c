@@ -10,19 +10,6 @@ typedef struct {
     bool succeeded;
 } Session;
 
-static Parameter parameter_of(Type type, Value value) {
-    switch (type) {
-    case TYPE_BOOL:
-        return (Parameter){.as_bool = (int)value.integer};
-    case TYPE_INDEX:
-        return (Parameter){.as_index = value.integer};
-    case TYPE_F32:
-        return (Parameter){.as_f32 = (float)value.real};
-    default:
-        return (Parameter){.as_f64 = value.real};
-    }
-}
-
 void machine_assign(Machine *machine, int scalar, double value) {
     if (machine->deferred)
         deferred_assign(machine->deferred, scalar, value);
@@ -60,7 +47,8 @@ static bool launch(Execution *execution, const Kernel *kernel) {
     }
     if (machine->deferred && kernel->result_count)
         launch.results = deferred_expect(machine->deferred, kernel);
-    if (!machine->device->launch(execution->queue, &launch))
+    bool is_taken = machine->tiler && tiler_take(machine->tiler, &launch);
+    if (!is_taken && !machine->device->launch(execution->queue, &launch))
         return machine_finish(machine, execution->error);
     if (!machine->deferred)
         assign_results(machine, kernel, launch.results);
@@ -75,6 +63,8 @@ static void set_scalar(Machine *machine, const Step *set) {
 }
 
 static void rotate(Machine *machine, const Step *step) {
+    if (machine->tiler)
+        tiler_rotate(machine->tiler, step);
     for (int i = 0; i < step->moves.count; i++)
         machine->moving[i] = machine->buffers[step->moves.items[i].from];
     for (int i = 0; i < step->moves.count; i++)
@@ -144,8 +134,20 @@ static bool interpret(Execution *execution, int routine) {
                          execution->error);
 }
 
+// With NULL, launches are no longer put off.
+static void change_tiler(Execution *execution, Tiler *tiler) {
+    Machine *machine = execution->machine;
+    if (machine->tiler)
+        tiler_flush(machine->tiler);
+    machine->tiler = tiler;
+    if (tiler)
+        tiler_start(tiler, execution->queue, &machine->uniforms);
+}
+
 bool execute_routine(Execution *execution, int routine) {
     Machine *machine = execution->machine;
+    if (machine->tilers[routine] && machine->tilers[routine] != machine->tiler)
+        change_tiler(execution, machine->tilers[routine]);
     return machine->backend->compiler
                ? execute_steps(execution, &machine->plan->routines[routine].steps)
                : interpret(execution, routine);
@@ -155,6 +157,7 @@ static void work_with_queue(Queue *queue, void *context) {
     Session *session = context;
     session->execution.queue = queue;
     session->succeeded = session->work(&session->execution, session->context);
+    change_tiler(&session->execution, NULL);
 }
 
 // A device that fails turns its results into NaN, which a test may have reported first.
@@ -179,6 +182,8 @@ bool machine_execute(Machine *machine, RoutineSet routines,
 }
 
 bool machine_finish(Machine *machine, Error *error) {
+    if (machine->tiler)
+        tiler_flush(machine->tiler);
     if (!machine->deferred)
         return true;
     fenv_t mode = float_mode_enter(machine->context.options.flushes_denormals);

@@ -47,6 +47,7 @@ Machine *machine_create(const Plan *plan, const Backend *backend, const DeviceCo
     machine->uniforms.scalars = machine->scalars;
     uniform_reserve(&machine->uniforms, program);
     machine->is_compiled = ARENA_ARRAY(arena, bool, program->routines.count);
+    machine->tilers = ARENA_ARRAY(arena, Tiler *, program->routines.count);
     machine->is_wanted = ARENA_ARRAY(arena, bool, plan->slots.count);
     reserve_launch_room(machine, arena);
     if (context_is_gpu(context))

@@ -4,6 +4,7 @@
 
 #include "device/backend.h"
 #include "run/deferred.h"
+#include "run/tiler.h"
 
 typedef struct {
     Memory memory;
@@ -29,6 +30,8 @@ typedef struct {
     double *scalars;
     Uniforms uniforms;
     Deferred *deferred; // NULL on a CPU
+    Tiler **tilers;     // by routine, for those that are compiled and have time tiles
+    Tiler *tiler;       // the one that may hold launches now, or NULL
 
     bool *is_compiled; // by routine
     LIST(void *) modules;

@@ -1,0 +1,34 @@
+// What the files that plan time tiles share.
+#ifndef SJ_PLAN_TILE_MODEL_H
+#define SJ_PLAN_TILE_MODEL_H
+
+#include "plan/segment.h"
+#include "plan/time_tiles.h"
+
+// The routine's longest run of launches that one pass could hold. A level is the part of it in
+// which each kernel runs at most once, such as a step.
+typedef struct {
+    int levels, large_launches;
+    double rates[TILE_RANK];             // by which the lag grows in a level
+    double spreads[TILE_RANK];           // the same for the lag and the lead together
+    int64_t reaches[TILE_RANK];          // the widest span of a load of what the run stores
+    double launches, cycles;             // in a level, the second for each point of the grid
+    double untiled_bytes;                // that a level moves for each point, kernel by kernel
+    double resident_bytes, stored_bytes; // for each point, of all the buffers that the run touches
+    int unroll;                          // the most of any kernel
+    int cuts;                            // kernels at which a pass must end
+} RunProfile;
+
+// tile_roles.c
+// Gives each kernel of the tiling its part.
+void assign_tile_roles(Planner *planner, const Tiling *tiling);
+
+// tile_trial.c
+// Walks the routine as running it would, with no limit on lags, and notes where passes are cut.
+RunProfile try_routine(Planner *planner, int routine, const Tiling *tiling);
+
+// tile_model.c
+// Sets the depth, and the sizes and the most lag of each axis, or else the refusal.
+void choose_tile_shape(Planner *planner, Tiling *tiling, const RunProfile *profile);
+
+#endif

@@ -1,0 +1,105 @@
+// Plans a routine's time tiles: which axes are cut, and what code runs inside.
+#include <math.h>
+
+#include "plan/tile_model.h"
+
+enum {
+    POINTS_PER_SITE = 256, // fewer make finding the sites cost more than a step
+    FEW_SITES = 1024,
+    POINTS_PER_BYTE_ASIDE = 32,
+    FEW_BYTES_ASIDE = 4096
+};
+
+// The tiles follow its axes.
+static const Kernel *largest_kernel(const KernelList *kernels) {
+    const Kernel *largest = NULL;
+    for (int i = 0; i < kernels->count; i++) {
+        const Kernel *kernel = kernels->items[i];
+        bool is_plain = kernel->is_hot && kernel->limits.count == 0 && kernel->order.count > 0 &&
+                        kernel->order.count <= TILE_RANK &&
+                        kernel->parallel_axes == kernel->box.axes;
+        if (is_plain && (!largest || box_points(&kernel->box) > box_points(&largest->box)))
+            largest = kernel;
+    }
+    return largest;
+}
+
+static void cover_box(TileAxis *axis, const Box *box) {
+    if (!has_axis(box->axes, axis->axis) || axis->is_periodic)
+        return;
+    axis->low = smaller(axis->low, box->low[axis->axis]);
+    axis->high = larger(axis->high, box->high[axis->axis]);
+}
+
+static TileAxis describe_axis(const Planner *planner, const KernelList *kernels, int number) {
+    const Axis *line = &planner->program->axes[number];
+    TileAxis axis = {
+        number, 1, 0, line->size, line->is_periodic, .size = 1, .most_lag = FAR_AWAY / 2};
+    for (int i = 0; i < kernels->count; i++) {
+        const Kernel *kernel = kernels->items[i];
+        if (kernel->order.count && kernel->order.axes[kernel->order.count - 1] == number)
+            axis.unit = larger(axis.unit, kernel->form.lanes);
+        cover_box(&axis, &kernel->box);
+        for (int j = 0; j < kernel->arrays.count; j++)
+            cover_box(&axis, &kernel->arrays.items[j].layout->box);
+    }
+    axis.low = round_down(axis.low, axis.unit);
+    axis.high = round_up(axis.high, axis.unit);
+    return axis;
+}
+
+static RunProfile try_rank(Planner *planner, int routine, Tiling *tiling, int rank) {
+    tiling->rank = rank;
+    assign_tile_roles(planner, tiling);
+    return try_routine(planner, routine, tiling);
+}
+
+// Inner axes are left whole if that saves cuts, as it does with a field over the outer ones only.
+static RunProfile choose_rank(Planner *planner, int routine, Tiling *tiling) {
+    int best_rank = tiling->rank;
+    RunProfile best = try_rank(planner, routine, tiling, best_rank);
+    for (int rank = best_rank - 1; rank > 0 && best.cuts > 0; rank--) {
+        RunProfile profile = try_rank(planner, routine, tiling, rank);
+        if (profile.cuts < best.cuts && profile.large_launches >= best.large_launches) {
+            best = profile;
+            best_rank = rank;
+        }
+    }
+    return tiling->rank == best_rank ? best : try_rank(planner, routine, tiling, best_rank);
+}
+
+static void add_variants(Planner *planner, RoutinePlan *plan, const Tiling *tiling) {
+    for (int i = 0; i < tiling->kernels.count; i++) {
+        Kernel *kernel = tiling->kernels.items[i];
+        if (kernel->part->role == ROLE_APART)
+            continue;
+        Kernel *variant = kernel->part->variant =
+            arena_copy(planner->arena, kernel, sizeof *kernel);
+        variant->form = choose_tiled_form(planner, kernel, tiling);
+        LIST_APPEND(planner->arena, plan->kernels, variant);
+    }
+}
+
+void plan_time_tiles(Planner *planner, int routine) {
+    RoutinePlan *plan = &planner->plan->routines[routine];
+    const Schedule *schedule = planner->inputs->schedule;
+    const Kernel *largest = largest_kernel(&plan->kernels);
+    if (!largest || !schedule_choose(schedule, KEY_DEPTH, 1))
+        return;
+    double points = box_points(&largest->box);
+    Tiling *tiling = plan->tiling = ARENA_NEW(planner->arena, Tiling);
+    *tiling =
+        (Tiling){largest->order.count,
+                 .most_slabs = (int)schedule_choose(schedule, KEY_SLABS, 0),
+                 .points = points,
+                 .most_sites = (int64_t)fmax(FEW_SITES, points / POINTS_PER_SITE),
+                 .most_set_aside = (int64_t)fmax(FEW_BYTES_ASIDE, points / POINTS_PER_BYTE_ASIDE),
+                 .kernels = plan->kernels};
+    for (int place = 0; place < tiling->rank; place++)
+        tiling->axes[place] = describe_axis(planner, &plan->kernels, largest->order.axes[place]);
+    RunProfile profile = choose_rank(planner, routine, tiling);
+    tiling->grid_rank = largest->order.count;
+    choose_tile_shape(planner, tiling, &profile);
+    if (tiling->depth > 0)
+        add_variants(planner, plan, tiling);
+}
