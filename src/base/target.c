@@ -72,15 +72,30 @@ static uint64_t hash_features(void) {
 enum { TARGET_COUNT = sizeof TARGETS / sizeof *TARGETS };
 
 // Linux lists the level 1 data cache as index 0, and levels 2 and 3 as 2 and 3.
+static void read_cache_fact(int index, const char *name, char *text, int capacity) {
+    snprintf(text, (size_t)capacity, "/sys/devices/system/cpu/cpu0/cache/index%d/%s", index, name);
+    FILE *file = fopen(text, "re");
+    if (!file || !fgets(text, capacity, file))
+        text[0] = '\0';
+    if (file)
+        fclose(file);
+}
+
 static int64_t cache_bytes(int index, int64_t typical) {
     char text[80];
-    snprintf(text, sizeof text, "/sys/devices/system/cpu/cpu0/cache/index%d/size", index);
-    FILE *file = fopen(text, "re");
-    if (!file)
-        return typical;
-    int64_t kibibytes = fgets(text, sizeof text, file) ? strtoll(text, NULL, 10) : 0;
-    fclose(file);
+    read_cache_fact(index, "size", text, sizeof text);
+    int64_t kibibytes = strtoll(text, NULL, 10);
     return kibibytes > 0 ? kibibytes << 10 : typical;
+}
+
+// The map is words in hexadecimal, with commas between.
+static int cache_sharers(int index, int typical) {
+    char text[4096];
+    read_cache_fact(index, "shared_cpu_map", text, sizeof text);
+    int count = 0;
+    for (char *word = text; *word; word += *word != '\0')
+        count += __builtin_popcountll(strtoull(word, &word, 16));
+    return count ? count : typical;
 }
 
 static bool refuse_arch(const char *arch, Error *error) {
@@ -136,6 +151,7 @@ bool target_describe(Target *target, const char *arch, Error *error) {
         target->level1_bytes = cache_bytes(0, 32 << 10);
         target->level2_bytes = cache_bytes(2, 1 << 20);
         target->last_level_bytes = cache_bytes(3, 16 << 20);
+        target->last_level_sharers = cache_sharers(3, 8);
         return true;
     }
     return refuse_arch(is_named ? arch : "", error);

@@ -92,6 +92,31 @@ static bool holds_reals(const Printer *printer, const Address *address) {
     return address->layout->storage == program_real_storage(printer->program);
 }
 
+// One offset serves all the rows, so that no pointer has to be moved on, or spilled again.
+static const char *shared_offset(Printer *printer, int64_t stride_bytes) {
+    Body *body = printer->body;
+    const char *name = map_get(&body->addresses, NULL, stride_bytes);
+    if (name)
+        return name;
+    name = arena_format(printer->arena, "o%d", printer->name_count++);
+    text_format(&body->text, "        i64 %s = %s * %lld;\n        OPAQUE(%s);\n", name,
+                index_name(printer, printer->row_axis), (long long)stride_bytes, name);
+    map_put(&body->addresses, NULL, stride_bytes, name);
+    return name;
+}
+
+static const char *moved_row(Printer *printer, const Address *address) {
+    int64_t stride = moving_stride(address, 0);
+    const char *index = index_name(printer, printer->row_axis);
+    if (printer->kernel->form.is_crowded)
+        return arena_format(
+            printer->arena, "(void *)((char *)%s + %s)", address->row,
+            shared_offset(printer, stride * storage_bytes(address->layout->storage)));
+    return stride == 1 ? arena_format(printer->arena, "%s + %s", address->row, index)
+                       : arena_format(printer->arena, "%s + %s * %lld", address->row, index,
+                                      (long long)stride);
+}
+
 // The row's pointer, moved to the body's place in the row.
 static const char *moving_pointer(Printer *printer, const Address *address) {
     Body *body = printer->body;
@@ -99,13 +124,9 @@ static const char *moving_pointer(Printer *printer, const Address *address) {
     const char *name = map_get(&body->addresses, address->row, stride);
     if (name)
         return name;
-    const char *index = index_name(printer, printer->row_axis);
-    name =
-        declare_pointer(printer, &body->text, "        ", address->layout,
-                        stride == 1 ? arena_format(printer->arena, "%s + %s", address->row, index)
-                                    : arena_format(printer->arena, "%s + %s * %lld", address->row,
-                                                   index, (long long)stride));
-    if (printer->lanes > 1)
+    name = declare_pointer(printer, &body->text, "        ", address->layout,
+                           moved_row(printer, address));
+    if (printer->lanes > 1 && !printer->kernel->form.is_crowded)
         text_format(&body->text, "        OPAQUE(%s);\n", name);
     map_put(&body->addresses, address->row, stride, name);
     return name;
@@ -149,14 +170,14 @@ static const char *lane_by_lane(Printer *printer, const Address *address, const 
     return declare_value(printer, true, vector_type(printer, address), text_string(&text));
 }
 
-static void note_loaded_row(Printer *printer, const Address *address, const char *pointer) {
+static void note_used_row(Printer *printer, const Address *address, const char *pointer) {
     Body *body = printer->body;
-    for (int i = 0; i < body->loaded_rows.count; i++)
-        if (body->loaded_rows.items[i].pointer == pointer &&
-            body->loaded_rows.items[i].displacement == address->displacement)
+    for (int i = 0; i < body->used_rows.count; i++)
+        if (body->used_rows.items[i].pointer == pointer &&
+            body->used_rows.items[i].displacement == address->displacement)
             return;
-    LIST_APPEND(printer->arena, body->loaded_rows,
-                (LoadedRow){address->array, pointer, address->displacement});
+    LIST_APPEND(printer->arena, body->used_rows,
+                (UsedRow){address->array, pointer, address->displacement});
 }
 
 // Where a vector is a cache line, an unaligned load always spans two, and a shuffle is cheaper.
@@ -170,7 +191,7 @@ static const char *load_middle(Printer *printer, const Address *address, int64_t
             offsets[lane] = address->displacement + (offset + lane) * stride;
         return lane_by_lane(printer, address, pointer, offsets);
     }
-    note_loaded_row(printer, address, pointer);
+    note_used_row(printer, address, pointer);
     int64_t aligned = round_down(offset, lanes);
     bool is_line = lanes * storage_bytes(address->layout->storage) == CACHE_LINE;
     if (aligned == offset || !address->layout->is_padded || !is_line ||
@@ -228,6 +249,8 @@ static const char *load_edge(Printer *printer, const Address *address, const Val
     const Box *own = &address->layout->box;
     int axis = address->moving_axes[0];
     int64_t stride = moving_stride(address, 0);
+    if (stride == 1 && printer->kernel->form.is_crowded)
+        note_used_row(printer, address, address->row);
     bool fits_vector = address->layout->is_padded || own->high[axis] >= printer->lanes;
     if (stride == 1 && fits_vector && holds_reals(printer, address))
         return shuffle_windows(printer, address, indices);
@@ -351,9 +374,12 @@ static const char *store_vector(Printer *printer, const Address *address, const 
     const Body *body = printer->body;
     long long stride = moving_stride(address, 0);
     bool is_edge = body->kind == BODY_EDGE;
-    const char *pointer =
-        arena_format(arena, "%s + %lld", is_edge ? address->row : moving_pointer(printer, address),
-                     address->displacement + (is_edge ? body->start * stride : 0));
+    const char *row = is_edge ? address->row : moving_pointer(printer, address);
+    const char *pointer = arena_format(
+        arena, "%s + %lld", row, address->displacement + (is_edge ? body->start * stride : 0));
+    const CpuForm *form = &printer->kernel->form;
+    if (stride == 1 && form->is_crowded && !form->streams)
+        note_used_row(printer, address, row);
     if (stride == 1 &&
         (body->kind == BODY_MIDDLE || (is_edge && can_store_whole_edge(printer, address, box))))
         return store_whole(printer, address, pointer, value);
@@ -371,10 +397,10 @@ const char *store_statement(Printer *printer, const Node *element, const char *v
     return arena_format(printer->arena, "%s = %s", scalar_element(printer, &address), value);
 }
 
-static bool loads_row(const Body *body, const char *pointer, int64_t displacement) {
-    for (int i = 0; i < body->loaded_rows.count; i++)
-        if (body->loaded_rows.items[i].pointer == pointer &&
-            body->loaded_rows.items[i].displacement == displacement)
+static bool uses_row(const Body *body, const char *pointer, int64_t displacement) {
+    for (int i = 0; i < body->used_rows.count; i++)
+        if (body->used_rows.items[i].pointer == pointer &&
+            body->used_rows.items[i].displacement == displacement)
             return true;
     return false;
 }
@@ -384,18 +410,19 @@ static bool loads_row(const Body *body, const char *pointer, int64_t displacemen
 void print_prefetches(Printer *printer, int unroll) {
     const Kernel *kernel = printer->kernel;
     Body *body = printer->body;
-    for (int i = 0; i < body->loaded_rows.count && kernel->form.prefetch; i++) {
-        const LoadedRow *row = &body->loaded_rows.items[i];
+    for (int i = 0; i < body->used_rows.count && kernel->form.prefetch; i++) {
+        const UsedRow *row = &body->used_rows.items[i];
         const Layout *layout = kernel->arrays.items[row->array].layout;
         int outer = kernel->order.count > 1 ? kernel->order.axes[kernel->order.count - 2] : -1;
         int64_t next = outer >= 0 && has_axis(layout->box.axes, outer) ? layout->strides[outer] : 0;
         if (kernel->order.count == 2)
             next *= unroll;
-        if (outer >= 0 && loads_row(body, row->pointer, row->displacement + next))
+        if (outer >= 0 && uses_row(body, row->pointer, row->displacement + next))
             continue;
         int64_t ahead =
             kernel->form.strip ? next : kernel->form.prefetch / storage_bytes(layout->storage);
         text_format(&body->text, "        PREFETCH(%s + %lld);\n", row->pointer,
-                    (long long)row->displacement + ahead);
+                    (long long)row->displacement + ahead +
+                        (body->kind == BODY_EDGE ? body->start : 0));
     }
 }

@@ -19,7 +19,7 @@ const char *lanes_of_box(Printer *printer, const Box *box);
 // An element that does not change along the row.
 const char *row_element(Printer *printer, const Node *element);
 
-// For the rows that the current body has loaded from.
+// For the rows that the current body has used.
 void print_prefetches(Printer *printer, int unroll);
 
 #endif

@@ -14,12 +14,12 @@ typedef enum {
 
 enum { MOST_LANES = 16 };
 
-// A row that a middle body loads from.
+// A row that a body may prefetch in.
 typedef struct {
     int array;
     const char *pointer;
     int64_t displacement;
-} LoadedRow;
+} UsedRow;
 
 // The code for one vector of a row, or in scalar code for one point. Lanes beyond the kernel's box
 // repeat the nearest point in it.
@@ -29,7 +29,7 @@ typedef struct {
     Ranges *ranges;
     Text text;
     Map names, addresses;
-    LIST(LoadedRow) loaded_rows;
+    LIST(UsedRow) used_rows;
 } Body;
 
 typedef struct Printer Printer;

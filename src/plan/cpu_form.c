@@ -18,7 +18,9 @@ enum {
     MOST_EDGES = 24,
     WORK_PER_THREAD = 6000, // vector additions that outweigh waking a thread
     STRIP_BYTES = 16384,
-    PREFETCH_LINES = 8
+    PREFETCH_LINES = 8,
+    TILED_PREFETCH_LINES = 2,
+    CROWD = 10 // arrays
 };
 
 typedef struct {
@@ -177,6 +179,7 @@ CpuForm choose_cpu_form(Planner *planner, const Kernel *kernel) {
     if (inputs->has_vectors && can_use_vectors(&model) &&
         schedule_choose(model.schedule, KEY_VECTOR, model.cost.index_size <= INDEX_NODES))
         form.lanes = model.target->vector_bytes / model.element_bytes;
+    form.is_crowded = form.lanes > 1 && kernel->arrays.count >= CROWD;
     choose_interior(&model, &form);
     form.unroll = choose_unroll(&model, &form);
     if (kernel->order.count == 3) {
@@ -192,7 +195,7 @@ CpuForm choose_cpu_form(Planner *planner, const Kernel *kernel) {
 }
 
 // A sparse kernel is called for one point at a time.
-CpuForm choose_tiled_form(Planner *planner, const Kernel *kernel, const Tiling *tiling) {
+CpuForm choose_tiled_form(Planner *planner, const Kernel *kernel) {
     CpuForm form = kernel->form;
     if (kernel->part->role == ROLE_SPARSE) {
         form = scalar_form(planner, kernel);
@@ -201,7 +204,8 @@ CpuForm choose_tiled_form(Planner *planner, const Kernel *kernel, const Tiling *
     }
     form.streams = false;
     form.tile = 0;
-    form.prefetch = CACHE_LINE * schedule_choose(planner->inputs->schedule, KEY_PREFETCH, 0);
-    form.grain = divide_up(form.grain, smaller(tiling->depth, 4));
+    if (form.lanes > 1)
+        form.prefetch = CACHE_LINE * schedule_choose(planner->inputs->schedule, KEY_PREFETCH,
+                                                     form.is_crowded ? TILED_PREFETCH_LINES : 0);
     return form;
 }

@@ -4,6 +4,7 @@
 
 #include "plan/cost.h"
 #include "plan/gpu_form.h"
+#include "plan/time_tiles.h"
 
 typedef struct {
     const Plan *plan;
@@ -80,6 +81,26 @@ static void describe_launch(Text *text, const Kernel *kernel, int indent) {
                     used->shared_bytes);
 }
 
+static void describe_tile_part(Text *text, const TilePart *part, int indent) {
+    if (part && part->cut)
+        text_format(text, "\n%*sends a pass of time tiles: %s", indent, "", part->cut);
+    else if (part && part->role != ROLE_DENSE && part->tiling->depth > 0)
+        text_format(text, "\n%*s%s", indent, "",
+                    part->role == ROLE_SPARSE ? "each point runs in the time tile that it touches"
+                                              : "runs ahead of the time tiles");
+}
+
+static void describe_tiling(Text *text, const Tiling *tiling) {
+    if (tiling->depth == 0) {
+        text_format(text, "  no time tiles: %s\n", tiling->refusal);
+        return;
+    }
+    text_format(text, "  time tiles: depth=%d,time-tile=", tiling->depth);
+    for (int place = tiling->grid_rank - 1; place >= 0; place--)
+        text_format(text, "%lld%s", place < tiling->rank ? (long long)tiling->axes[place].size : 0,
+                    place ? "x" : "\n");
+}
+
 static void describe_kernel(Description *description, const Kernel *kernel, int indent) {
     Text *text = description->text;
     KernelCost cost =
@@ -101,7 +122,9 @@ static void describe_kernel(Description *description, const Kernel *kernel, int 
         describe_gpu_form(text, kernel);
         describe_launch(text, kernel, indent + 4);
     } else {
-        describe_cpu_form(text, &kernel->form);
+        const TilePart *part = kernel->part;
+        describe_cpu_form(text, part && part->variant ? &part->variant->form : &kernel->form);
+        describe_tile_part(text, part, indent + 4);
     }
     text_append(text, "\n");
 }
@@ -155,6 +178,8 @@ void describe_plan(const Plan *plan, Text *text) {
         text_format(text, "%s%s:%s\n", kind, routine->name,
                     plan->routines[i].kernels.count ? "" : " scalars only");
         describe_steps(&description, &plan->routines[i].steps, 2);
+        if (plan->routines[i].tiling)
+            describe_tiling(text, plan->routines[i].tiling);
     }
     describe_memory(plan, text);
 }

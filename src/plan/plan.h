@@ -37,6 +37,7 @@ typedef struct {
     Box interior;       // no boundary rule applies here; along the row it is whole vectors
     bool has_own_edges; // each vector outside the interior of a row has code of its own
     bool streams;       // stores that it does not also load go past the cache
+    bool is_crowded;    // it has more arrays than there are registers or prefetchers for
     int64_t tile, strip, prefetch; // in rows, points and bytes; 0 for none
     int64_t grain;                 // fewest points for each thread
 } CpuForm;

@@ -108,7 +108,7 @@ Kernel *build_kernel(Segment *segment, const Group *group);
 // cpu_form.c
 CpuForm choose_cpu_form(Planner *planner, const Kernel *kernel);
 // The form for a kernel whose arrays a time tile keeps in the cache.
-CpuForm choose_tiled_form(Planner *planner, const Kernel *kernel, const Tiling *tiling);
+CpuForm choose_tiled_form(Planner *planner, const Kernel *kernel);
 
 // time_tiles.c
 void plan_time_tiles(Planner *planner, int routine);

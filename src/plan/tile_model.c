@@ -1,22 +1,108 @@
-// The model that chooses the depth and the sizes of time tiles, where the schedule does not say.
-#include <math.h>
-
+// Searches for the depth and the sizes of time tiles, where the schedule does not give them.
 #include "plan/tile_model.h"
 
-void choose_tile_shape(Planner *planner, Tiling *tiling, const RunProfile *profile) {
-    const Schedule *schedule = planner->inputs->schedule;
-    if (profile->large_launches < 2) {
-        tiling->refusal = "no two kernels in a row can share a pass";
+#include <math.h>
+
+// Tiles must promise this much, since the estimates are rough.
+#define LEAST_GAIN 1.08
+
+enum { SIZE_CHOICES = 14, SHORTEST_ROW_PIECE = 32 /* vectors */ };
+
+static const double DEPTHS[] = {0.125, 0.25, 0.5, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64};
+static const int MULTIPLES[SIZE_CHOICES] = {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 128, 256};
+
+typedef struct {
+    TileModel model;
+    TileShape trial, best;
+    double least_cycles;
+} Search;
+
+// Only an inner axis can be left out of the tiles.
+static int64_t usable_size(const Tiling *tiling, int place, int64_t size) {
+    const TileAxis *axis = &tiling->axes[place];
+    if (size > 0 && size < tile_axis_extent(axis))
+        return round_up(size, axis->unit);
+    return place == 0 ? tile_axis_extent(axis) : 0;
+}
+
+// Sizes are tried in multiples of this.
+static int64_t size_step(const TileModel *model, int place) {
+    const Tiling *tiling = model->tiling;
+    if (place + 1 == tiling->grid_rank)
+        return SHORTEST_ROW_PIECE * (int64_t)model->target->vector_bytes / model->element_bytes;
+    return place == 0 ? larger(model->run->unroll, 1) : 2;
+}
+
+static void try_sizes(Search *search, int place);
+
+static void try_size(Search *search, int place, int64_t size) {
+    search->trial.sizes[place] = usable_size(search->model.tiling, place, size);
+    try_sizes(search, place + 1);
+}
+
+static void try_sizes(Search *search, int place) {
+    const TileModel *model = &search->model;
+    if (place == model->tiling->rank) {
+        double cycles = tiled_cycles(model, &search->trial);
+        if (cycles < search->least_cycles) {
+            search->least_cycles = cycles;
+            search->best = search->trial;
+        }
         return;
     }
-    tiling->depth = (int)schedule_choose(schedule, KEY_DEPTH, 0);
-    tiling->refusal = "x";
+    int given = model->tiling->grid_rank - 1 - place;
+    if (given < model->schedule->values[KEY_TIME_TILE]) {
+        try_size(search, place, model->schedule->time_tile[given]);
+        return;
+    }
+    try_size(search, place, 0);
+    int64_t extent = tile_axis_extent(&model->tiling->axes[place]);
+    for (int i = 0; i < SIZE_CHOICES && 2 * size_step(model, place) * MULTIPLES[i] <= extent; i++)
+        try_size(search, place, size_step(model, place) * MULTIPLES[i]);
+}
+
+// A run that something cuts is divided into even passes.
+static void try_depths(Search *search) {
+    const RunProfile *run = search->model.run;
+    for (int i = 0; i < COUNT_OF(DEPTHS); i++) {
+        double depth = DEPTHS[i] < 1 ? DEPTHS[i] : (double)evened((int64_t)DEPTHS[i], run->levels);
+        search->trial.depth = run->is_endless ? DEPTHS[i] : depth;
+        if (search->trial.depth * run->large_launches >= 2 * run->levels)
+            try_sizes(search, 0);
+    }
+}
+
+// There is room beyond the lag that was foreseen, as sites and branches may add some.
+static void adopt_shape(Tiling *tiling, const RunProfile *run, const TileShape *shape) {
+    tiling->depth = (int)ceil(shape->depth);
     for (int place = 0; place < tiling->rank; place++) {
         TileAxis *axis = &tiling->axes[place];
-        int given = tiling->grid_rank - 1 - place;
-        axis->size = round_up(schedule->time_tile[given], axis->unit);
-        if (place == 0 && !axis->size)
-            axis->size = axis->high - axis->low;
-        axis->most_lag = 4096;
+        double rate = fmax(run->rates[place], run->spreads[place] - run->rates[place]);
+        axis->size = shape->sizes[place];
+        axis->most_lag =
+            (int64_t)(1.25 * rate * shape->depth) + run->reaches[place] + 2 * axis->unit;
     }
+}
+
+void choose_tile_shape(Planner *planner, Tiling *tiling, const RunProfile *profile) {
+    const PlanInputs *inputs = planner->inputs;
+    if (profile->large_launches < 2) {
+        tiling->refusal = "no two launches over the grid can share a pass";
+        return;
+    }
+    Search search = {{tiling, profile, inputs->target, inputs->schedule, inputs->threads,
+                      storage_bytes(program_real_storage(planner->program))},
+                     .trial.depth = (double)inputs->schedule->values[KEY_DEPTH],
+                     .least_cycles = INFINITY};
+    if (inputs->schedule->is_given[KEY_DEPTH])
+        try_sizes(&search, 0);
+    else
+        try_depths(&search);
+    double to_beat = schedule_asks_for_tiles(inputs->schedule)
+                         ? INFINITY
+                         : untiled_cycles(&search.model) / LEAST_GAIN;
+    if (search.least_cycles < to_beat)
+        adopt_shape(tiling, profile, &search.best);
+    else
+        tiling->refusal = "they would not be faster";
 }

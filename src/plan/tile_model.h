@@ -9,6 +9,7 @@
 // which each kernel runs at most once, such as a step.
 typedef struct {
     int levels, large_launches;
+    bool is_endless;                     // it goes on for longer than any pass
     double rates[TILE_RANK];             // by which the lag grows in a level
     double spreads[TILE_RANK];           // the same for the lag and the lead together
     int64_t reaches[TILE_RANK];          // the widest span of a load of what the run stores
@@ -19,6 +20,23 @@ typedef struct {
     int cuts;                            // kernels at which a pass must end
 } RunProfile;
 
+typedef struct {
+    const Tiling *tiling;
+    const RunProfile *run;
+    const Target *target;
+    const Schedule *schedule;
+    int threads, element_bytes;
+} TileModel;
+
+typedef struct {
+    double depth;             // in levels; a long step may need several passes
+    int64_t sizes[TILE_RANK]; // outermost first; 0 for a whole inner axis
+} TileShape;
+
+static inline bool schedule_asks_for_tiles(const Schedule *schedule) {
+    return schedule->is_given[KEY_DEPTH] || schedule->is_given[KEY_TIME_TILE];
+}
+
 // tile_roles.c
 // Gives each kernel of the tiling its part.
 void assign_tile_roles(Planner *planner, const Tiling *tiling);
@@ -26,6 +44,10 @@ void assign_tile_roles(Planner *planner, const Tiling *tiling);
 // tile_trial.c
 // Walks the routine as running it would, with no limit on lags, and notes where passes are cut.
 RunProfile try_routine(Planner *planner, int routine, const Tiling *tiling);
+
+// tile_cost.c
+double untiled_cycles(const TileModel *model);
+double tiled_cycles(const TileModel *model, const TileShape *shape);
 
 // tile_model.c
 // Sets the depth, and the sizes and the most lag of each axis, or else the refusal.

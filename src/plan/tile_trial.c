@@ -62,6 +62,7 @@ static void end_run(Trial *trial) {
         run->resident_bytes += bytes;
         run->stored_bytes += trial->ledger.uses[buffer].stores.exists ? bytes : 0;
     }
+    run->is_endless = run->levels >= MOST_TURNS || trial->launches_left <= 0;
     if (run->cycles > trial->longest.cycles)
         trial->longest = *run;
     *run = (RunProfile){0};

@@ -4,11 +4,25 @@
 #include "plan/tile_model.h"
 
 enum {
+    SLAB_SEAMS = 4, // a slab is this many times as thick as a seam, unless threads would be idle
     POINTS_PER_SITE = 256, // fewer make finding the sites cost more than a step
     FEW_SITES = 1024,
     POINTS_PER_BYTE_ASIDE = 32,
     FEW_BYTES_ASIDE = 4096
 };
+
+// Seams must not meet. Slabs whose columns are shared get equal numbers of threads.
+int tiling_slabs(const Tiling *tiling, int64_t spread, int64_t columns, int threads) {
+    const TileAxis *axis = &tiling->axes[0];
+    int64_t possible = tile_axis_extent(axis) / larger(spread, axis->unit);
+    if (tiling->most_slabs)
+        return (int)clamp(possible, 1, tiling->most_slabs);
+    int64_t needed = divide_up(2 * (int64_t)threads, columns);
+    int64_t slabs = clamp(smaller(larger(possible / SLAB_SEAMS, needed), possible), 1, threads);
+    while (slabs > needed && threads % slabs != 0)
+        slabs--;
+    return (int)slabs;
+}
 
 // The tiles follow its axes.
 static const Kernel *largest_kernel(const KernelList *kernels) {
@@ -75,16 +89,26 @@ static void add_variants(Planner *planner, RoutinePlan *plan, const Tiling *tili
             continue;
         Kernel *variant = kernel->part->variant =
             arena_copy(planner->arena, kernel, sizeof *kernel);
-        variant->form = choose_tiled_form(planner, kernel, tiling);
+        variant->form = choose_tiled_form(planner, kernel);
         LIST_APPEND(planner->arena, plan->kernels, variant);
     }
+}
+
+static bool fits_in_level2(const Planner *planner, int routine) {
+    const Plan *plan = planner->plan;
+    bool *is_used = ARENA_ARRAY(planner->arena, bool, plan->slots.count);
+    plan_mark_slots(plan, routine, is_used);
+    double bytes = 0;
+    for (int slot = 0; slot < plan->slots.count; slot++)
+        bytes += is_used[slot] ? layout_bytes(plan->slots.items[slot]) : 0;
+    return 2 * bytes <= (double)(planner->inputs->target->level2_bytes * planner->inputs->threads);
 }
 
 void plan_time_tiles(Planner *planner, int routine) {
     RoutinePlan *plan = &planner->plan->routines[routine];
     const Schedule *schedule = planner->inputs->schedule;
     const Kernel *largest = largest_kernel(&plan->kernels);
-    if (!largest || !schedule_choose(schedule, KEY_DEPTH, 1))
+    if (!largest)
         return;
     double points = box_points(&largest->box);
     Tiling *tiling = plan->tiling = ARENA_NEW(planner->arena, Tiling);
@@ -95,6 +119,12 @@ void plan_time_tiles(Planner *planner, int routine) {
                  .most_sites = (int64_t)fmax(FEW_SITES, points / POINTS_PER_SITE),
                  .most_set_aside = (int64_t)fmax(FEW_BYTES_ASIDE, points / POINTS_PER_BYTE_ASIDE),
                  .kernels = plan->kernels};
+    if (!schedule_choose(schedule, KEY_DEPTH, 1))
+        tiling->refusal = "the schedule turns them off";
+    else if (!schedule_asks_for_tiles(schedule) && fits_in_level2(planner, routine))
+        tiling->refusal = "the grid stays in the level 2 cache";
+    if (tiling->refusal)
+        return;
     for (int place = 0; place < tiling->rank; place++)
         tiling->axes[place] = describe_axis(planner, &plan->kernels, largest->order.axes[place]);
     RunProfile profile = choose_rank(planner, routine, tiling);

@@ -15,6 +15,10 @@ typedef struct {
     int64_t most_lag; // by which a launch may trail the first of its pass
 } TileAxis;
 
+static inline int64_t tile_axis_extent(const TileAxis *axis) {
+    return axis->high - axis->low;
+}
+
 static inline int64_t tile_axis_period(const TileAxis *axis) {
     return axis->is_periodic ? axis->high : 0;
 }
@@ -69,8 +73,9 @@ struct TilePart {
     LIST(int) site_parameters, site_arrays;
 };
 
-// A pass has two barriers, so it takes this many of its kernels' grains to occupy a thread.
-enum { PASS_GRAINS = 4 };
+// The slabs into which a pass cuts the outermost axis. `spread` is its greatest lag plus lead
+// there.
+int tiling_slabs(const Tiling *tiling, int64_t spread, int64_t columns, int threads);
 
 // A pass needs two such launches to gain anything.
 static inline bool is_large_launch(const Kernel *kernel, const Box *box) {

@@ -9,9 +9,6 @@
 
 #include "device/team.h"
 
-// A slab is this many times as thick as its widest seam, unless threads would then be idle.
-enum { SLAB_SEAMS = 4 };
-
 typedef struct {
     int64_t from, to;
 } Range;
@@ -183,7 +180,7 @@ static void run_column(Walk *walk, int64_t column, Counter *progress) {
 
 static int64_t slab_start(const Sweep *sweep, int slab) {
     const TileAxis *axis = &sweep->pass->tiling->axes[0];
-    return axis->low + (axis->high - axis->low) / axis->unit * slab / sweep->slabs * axis->unit;
+    return axis->low + tile_axis_extent(axis) / axis->unit * slab / sweep->slabs * axis->unit;
 }
 
 static void run_slab(Walk *walk, int slab) {
@@ -248,22 +245,7 @@ static int useful_threads(const Pass *pass, Queue *team) {
         shares += points / (double)stage->kernel->form.grain;
     }
     int64_t most = last_kernel(pass)->result_count ? LAUNCH_PARTIALS : INT32_MAX;
-    return (int)fmax(1, fmin(shares / PASS_GRAINS, (double)smaller(team_size(team), most)));
-}
-
-// Seams must not meet. Slabs that share their columns get equal numbers of threads.
-static int choose_slabs(const Sweep *sweep) {
-    const Tiling *tiling = sweep->pass->tiling;
-    const TileAxis *axis = &tiling->axes[0];
-    int64_t possible = (axis->high - axis->low) / larger(sweep->most_spread[0], axis->unit);
-    if (tiling->most_slabs)
-        return (int)clamp(possible, 1, tiling->most_slabs);
-    int64_t needed = divide_up(2 * (int64_t)sweep->threads, sweep->column_count);
-    int64_t slabs =
-        clamp(smaller(larger(possible / SLAB_SEAMS, needed), possible), 1, sweep->threads);
-    while (slabs > needed && sweep->threads % slabs != 0)
-        slabs--;
-    return (int)slabs;
+    return (int)fmax(1, fmin(shares, (double)smaller(team_size(team), most)));
 }
 
 static void run_phase(const Sweep *sweep, Queue *team) {
@@ -284,7 +266,8 @@ int64_t pass_counters(const Tiling *tiling, int threads) {
 void pass_run(const Pass *pass, Queue *team, double *results) {
     Sweep sweep = {pass, .threads = useful_threads(pass, team)};
     lay_out_columns(&sweep);
-    sweep.slabs = choose_slabs(&sweep);
+    sweep.slabs =
+        tiling_slabs(pass->tiling, sweep.most_spread[0], sweep.column_count, sweep.threads);
     sweep.threads = (int)smaller(sweep.threads, sweep.slabs * sweep.column_count);
     const Kernel *last = last_kernel(pass);
     for (int thread = 0; thread < sweep.threads && last->result_count; thread++)

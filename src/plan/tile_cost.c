@@ -1,0 +1,139 @@
+// Estimates a CPU's cycles for each point and level, with and without time tiles. The optima are
+// broad, so rough figures for a core serve.
+#include <math.h>
+
+#include "plan/tile_model.h"
+
+// Bytes that a core moves in a cycle. All the cores at a last-level cache share its way to memory.
+#define LAST_LEVEL_RATE 14.0
+#define MEMORY_RATE 4.5
+#define SHARED_MEMORY_RATE 40.0
+
+// A thread cannot count on more of the last level, above all in a virtual machine.
+#define MOST_LAST_LEVEL_BYTES 0x1p23
+
+#define CYCLES_PER_CALL 150.0
+#define CYCLES_PER_ROW_PIECE 45.0 // for each array, until the prefetcher has caught up
+
+// How much of what is used over and over no longer fits in a cache.
+static double missed_share(double bytes, double capacity) {
+    double excess = bytes / capacity * (bytes / capacity);
+    return 1 - 1 / (1 + excess * excess);
+}
+
+static double threads_at_last_level(const TileModel *model) {
+    return (double)smaller(model->threads, model->target->last_level_sharers);
+}
+
+static double level2_misses(const TileModel *model, double bytes) {
+    return missed_share(bytes, (double)model->target->level2_bytes);
+}
+
+// For a byte of the `bytes` that a thread goes through, if level 2 does not have it.
+static double cycles_beyond_level2(const TileModel *model, double bytes) {
+    double sharers = threads_at_last_level(model);
+    double capacity =
+        fmin((double)model->target->last_level_bytes / sharers / 2, MOST_LAST_LEVEL_BYTES);
+    double missed = missed_share(bytes, capacity);
+    return (1 - missed) / LAST_LEVEL_RATE +
+           missed / fmin(MEMORY_RATE, SHARED_MEMORY_RATE / sharers);
+}
+
+static double cycles_per_grid_byte(const TileModel *model) {
+    double bytes = model->run->resident_bytes * model->tiling->points / model->threads;
+    return level2_misses(model, bytes) * cycles_beyond_level2(model, bytes);
+}
+
+double untiled_cycles(const TileModel *model) {
+    return model->run->cycles + model->run->untiled_bytes * cycles_per_grid_byte(model);
+}
+
+// What a thread uses while a tile goes through some levels. Along the inner axes the skew adds
+// little, as only a few stages touch any one plane.
+static double footprint(const TileModel *model, const TileShape *shape, double levels) {
+    const RunProfile *run = model->run;
+    double points = model->tiling->points;
+    for (int place = 0; place < model->tiling->rank; place++) {
+        double width = (double)(shape->sizes[place] + run->reaches[place]);
+        width += place == 0 ? run->rates[0] * fmax(levels - 1, 0) : 0;
+        if (shape->sizes[place])
+            points *= fmin(1, width / (double)tile_axis_extent(&model->tiling->axes[place]));
+    }
+    return points * run->resident_bytes;
+}
+
+static double tile_points(const TileModel *model, const TileShape *shape) {
+    double points = model->tiling->points;
+    for (int place = 0; place < model->tiling->rank; place++)
+        if (shape->sizes[place])
+            points *= fmin(1, (double)shape->sizes[place] /
+                                  (double)tile_axis_extent(&model->tiling->axes[place]));
+    return points;
+}
+
+static int64_t count_columns(const TileModel *model, const TileShape *shape) {
+    double columns = 1;
+    for (int place = 1; place < model->tiling->rank; place++)
+        if (shape->sizes[place])
+            columns *= ceil((double)tile_axis_extent(&model->tiling->axes[place]) /
+                            (double)shape->sizes[place]);
+    return (int64_t)columns;
+}
+
+// Threads are idle while a pipeline of columns fills, and when columns or seams run out.
+static double busy_share(const TileModel *model, const TileShape *shape, int slabs) {
+    const TileAxis *outermost = &model->tiling->axes[0];
+    double columns = (double)count_columns(model, shape);
+    double sharers = (double)model->threads / slabs;
+    double tiles = ceil((double)tile_axis_extent(outermost) / slabs / (double)shape->sizes[0]);
+    double turns = ceil(columns / sharers) * tiles + fmin(sharers, columns) - 1;
+    double seam = model->run->spreads[0] * shape->depth / 2 / (double)tile_axis_extent(outermost);
+    bool lacks_seam = slabs > 1 && !outermost->is_periodic && columns < 2;
+    return columns * tiles / (turns * sharers) / (lacks_seam ? 1 + seam : 1);
+}
+
+// Of the arrays, the share that a level takes from outside the tile's column.
+static double fresh_share(const TileModel *model, const TileShape *shape, int slabs) {
+    const RunProfile *run = model->run;
+    double share = 1 / shape->depth + run->spreads[0] * (slabs - 1) /
+                                          (double)tile_axis_extent(&model->tiling->axes[0]);
+    for (int place = 1; place < model->tiling->rank; place++)
+        share += shape->sizes[place] ? run->rates[place] / (double)shape->sizes[place] : 0;
+    return share;
+}
+
+// A stage finds most of its input in level 2 if the stage before left it there. The rest comes from
+// the tile before.
+static double cycles_within_column(const TileModel *model, const TileShape *shape) {
+    const RunProfile *run = model->run;
+    double whole = footprint(model, shape, shape->depth);
+    double level = footprint(model, shape, 1);
+    double from_tile_before = run->spreads[0] / (double)shape->sizes[0];
+    double lost = level2_misses(model, level);
+    double share = (1 - lost) * level2_misses(model, whole) * fmin(1, from_tile_before);
+    double with_halo = level / run->resident_bytes / tile_points(model, shape);
+    double bytes = share * (run->resident_bytes + run->stored_bytes) +
+                   lost * run->untiled_bytes * (1 + with_halo) / 2;
+    return bytes * cycles_beyond_level2(model, whole);
+}
+
+static double overhead_cycles(const TileModel *model, const TileShape *shape) {
+    const Tiling *tiling = model->tiling;
+    double calls = model->run->launches / tile_points(model, shape);
+    int64_t row_piece =
+        tiling->rank == tiling->grid_rank && tiling->rank > 1 ? shape->sizes[tiling->rank - 1] : 0;
+    double pieces =
+        row_piece ? model->run->untiled_bytes / model->element_bytes / (double)row_piece : 0;
+    return calls * CYCLES_PER_CALL + pieces * CYCLES_PER_ROW_PIECE;
+}
+
+double tiled_cycles(const TileModel *model, const TileShape *shape) {
+    const RunProfile *run = model->run;
+    int slabs = tiling_slabs(model->tiling, (int64_t)(run->spreads[0] * shape->depth),
+                             count_columns(model, shape), model->threads);
+    double fresh_bytes =
+        fresh_share(model, shape, slabs) * (run->resident_bytes + run->stored_bytes);
+    double cycles = run->cycles + overhead_cycles(model, shape) +
+                    cycles_within_column(model, shape) + fresh_bytes * cycles_per_grid_byte(model);
+    return cycles / busy_share(model, shape, slabs);
+}
