@@ -141,6 +141,16 @@ HELPER vtruth lanes_within(i64 first, i64 limit) {
 #define floor_of_reals(a) INSTRUCTION("vrndscale" PACKED " $9, %1, %0", "v", a)
 #define ceil_of_reals(a) INSTRUCTION("vrndscale" PACKED " $10, %1, %0", "v", a)
 #define STREAM_INSTRUCTION "vmovntps %1, %0"
+/* The vector that starts some lanes into a and runs on into b. For a shuffle, gcc would take an
+ * instruction that needs a register of indices and overwrites an operand. */
+#define SLIDE(a, b, lanes)                                                                         \
+    ({                                                                                             \
+        vreal result;                                                                              \
+        __asm__("valign" BY_REAL("q", "d") " %3, %1, %2, %0"                                       \
+                : "=v"(result)                                                                     \
+                : "v"(a), "v"(b), "i"(lanes));                                                     \
+        result;                                                                                    \
+    })
 #define store_some_reals(pointer, a, first, limit)                                                 \
     BY_REAL(__builtin_ia32_storeupd512_mask, __builtin_ia32_storeups512_mask)                      \
     (pointer, a,                                                                                   \

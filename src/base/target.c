@@ -36,6 +36,10 @@ static bool runs_here(const Target *target) {
     return true;
 }
 
+static bool has_near_last_level(void) {
+    return __builtin_cpu_is("amd");
+}
+
 // Leaves out the registers that differ from core to core.
 static uint64_t hash_features(void) {
     unsigned unused;
@@ -61,6 +65,10 @@ static const Target TARGETS[] = {
 static bool runs_here(const Target *target) {
     (void)target;
     return true;
+}
+
+static bool has_near_last_level(void) {
+    return false;
 }
 
 static uint64_t hash_features(void) {
@@ -151,6 +159,7 @@ bool target_describe(Target *target, const char *arch, Error *error) {
         target->level1_bytes = cache_bytes(0, 32 << 10);
         target->level2_bytes = cache_bytes(2, 1 << 20);
         target->last_level_bytes = cache_bytes(3, 16 << 20);
+        target->has_near_last_level = has_near_last_level();
         target->last_level_sharers = cache_sharers(3, 8);
         return true;
     }

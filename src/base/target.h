@@ -20,7 +20,8 @@ typedef struct {
     bool runs_here;
     uint64_t features; // a hash of every feature that this CPU reports
     int64_t level1_bytes, level2_bytes, last_level_bytes;
-    int last_level_sharers; // the processors that have one such cache between them
+    bool has_near_last_level; // a few cores share it, and it is nearly as quick as level 2
+    int last_level_sharers;   // the processors that have one such cache between them
 
     // A GPU has only these, `arch` and `has_fma`. Its plan and source depend on nothing but `arch`,
     // so a machine with no GPU can fill the cache.

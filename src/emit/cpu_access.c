@@ -195,15 +195,13 @@ static const char *load_middle(Printer *printer, const Address *address, int64_t
     int64_t aligned = round_down(offset, lanes);
     bool is_line = lanes * storage_bytes(address->layout->storage) == CACHE_LINE;
     if (aligned == offset || !address->layout->is_padded || !is_line ||
-        !holds_reals(printer, address))
+        !holds_reals(printer, address) || (offset < 0 && printer->kernel->form.spares_shuffles))
         return window(printer, address, pointer, address->displacement + offset);
-    int picks[MOST_LANES] = {0};
-    for (int lane = 0; lane < lanes; lane++)
-        picks[lane] = (int)(offset - aligned) + lane;
     const char *lower = window(printer, address, pointer, address->displacement + aligned);
-    return shuffle(printer, lower,
-                   window(printer, address, pointer, address->displacement + aligned + lanes),
-                   picks);
+    const char *upper = window(printer, address, pointer, address->displacement + aligned + lanes);
+    return declare_value(
+        printer, true, "vreal",
+        arena_format(printer->arena, "SLIDE(%s, %s, %d)", lower, upper, (int)(offset - aligned)));
 }
 
 // Where to load a vector that holds `index`, without leaving the row.

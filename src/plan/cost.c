@@ -4,7 +4,7 @@
 
 #include "plan/ranges.h"
 
-#define CYCLES_PER_ADDITION 0.5
+#define CYCLES_PER_ADDITION 0.7
 #define LEVEL2_BYTES_PER_CYCLE 32.0
 
 static void count_node(Graph *graph, KernelCost *cost, Node *node) {

@@ -12,14 +12,16 @@ enum {
     SHORTEST_VECTOR_ROW = 3,
     INDEX_NODES = 500, // with more of these, vectors gain little and compile slowly
     UNROLL = 4,
-    UNROLLED_NODES = 200,  // more than this spills registers
-    UNROLLED_STREAMS = 12, // arrays times rows; more than this overwhelm the prefetchers
-    EDGE_NODES = 6000,     // what the compiler takes about a second for
+    UNROLLED_NODES = 200,   // more than this spills registers
+    NODES_PER_REGISTER = 8, // in a time tile, where sharing loads is worth a few spills
+    UNROLLED_STREAMS = 12,  // arrays times rows; more than this overwhelm the prefetchers
+    EDGE_NODES = 6000,      // what the compiler takes about a second for
     MOST_EDGES = 24,
     WORK_PER_THREAD = 6000, // vector additions that outweigh waking a thread
     STRIP_BYTES = 16384,
     PREFETCH_LINES = 8,
     TILED_PREFETCH_LINES = 2,
+    WIDE_SPAN = 5,
     CROWD = 10 // arrays
 };
 
@@ -29,6 +31,7 @@ typedef struct {
     const Target *target;
     KernelCost cost;
     int row_axis, element_bytes;
+    bool is_in_tile;
 } Model;
 
 // A store whose element is computed may hit one element twice in a vector.
@@ -61,11 +64,24 @@ static int64_t load_span(const Model *model, int array, int along) {
     return highest < lowest ? 0 : highest - lowest + 1;
 }
 
-static bool reuses_along(const Model *model, int axis) {
+static int64_t widest_span(const Model *model, int axis) {
+    int64_t widest = 0;
     for (int i = 0; i < model->kernel->arrays.count; i++)
-        if (load_span(model, i, axis) > 1)
-            return true;
-    return false;
+        widest = larger(widest, load_span(model, i, axis));
+    return widest;
+}
+
+static bool reuses_along(const Model *model, int axis) {
+    return widest_span(model, axis) > 1;
+}
+
+static bool can_afford_unroll(const Model *model, int64_t unroll) {
+    if (model->is_in_tile && !model->kernel->form.is_crowded)
+        return unroll * model->cost.size <=
+               larger(UNROLLED_NODES,
+                      NODES_PER_REGISTER * (int64_t)model->target->vector_registers);
+    return unroll * model->cost.size <= UNROLLED_NODES &&
+           unroll * model->kernel->arrays.count <= UNROLLED_STREAMS;
 }
 
 static int choose_unroll(const Model *model, const CpuForm *form) {
@@ -75,8 +91,7 @@ static int choose_unroll(const Model *model, const CpuForm *form) {
         kernel->parallel_axes != kernel->box.axes)
         return 1;
     int64_t unroll = kernel->is_hot && form->lanes > 1 && reuses_along(model, axis) ? UNROLL : 1;
-    while (unroll > 1 && (unroll * model->cost.size > UNROLLED_NODES ||
-                          unroll * kernel->arrays.count > UNROLLED_STREAMS))
+    while (unroll > 1 && !can_afford_unroll(model, unroll))
         unroll /= 2;
     unroll = schedule_choose(model->schedule, KEY_UNROLL, unroll);
     return (int)larger(1, smaller(unroll, box_extent(&form->interior, axis)));
@@ -162,7 +177,8 @@ static Model model_of(Planner *planner, const Kernel *kernel, const Box *interio
                    planner->inputs->target,
                    kernel_cost(planner->graph, kernel, interior),
                    kernel->order.axes[kernel->order.count - 1],
-                   storage_bytes(program_real_storage(planner->program))};
+                   storage_bytes(program_real_storage(planner->program)),
+                   .is_in_tile = false};
 }
 
 static CpuForm scalar_form(Planner *planner, const Kernel *kernel) {
@@ -202,6 +218,12 @@ CpuForm choose_tiled_form(Planner *planner, const Kernel *kernel) {
         form.grain = kernel->form.grain;
         return form;
     }
+    Box interior = kernel_interior(planner->graph, kernel);
+    Model model = model_of(planner, kernel, &interior);
+    model.is_in_tile = true;
+    form.unroll = choose_unroll(&model, &form);
+    form.has_own_edges = choose_own_edges(&model, &form);
+    form.spares_shuffles = widest_span(&model, model.row_axis) >= WIDE_SPAN;
     form.streams = false;
     form.tile = 0;
     if (form.lanes > 1)

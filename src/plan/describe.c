@@ -123,7 +123,8 @@ static void describe_kernel(Description *description, const Kernel *kernel, int 
         describe_launch(text, kernel, indent + 4);
     } else {
         const TilePart *part = kernel->part;
-        describe_cpu_form(text, part && part->variant ? &part->variant->form : &kernel->form);
+        describe_cpu_form(text, part && part->variant && part->tiling->depth ? &part->variant->form
+                                                                             : &kernel->form);
         describe_tile_part(text, part, indent + 4);
     }
     text_append(text, "\n");

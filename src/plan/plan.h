@@ -32,12 +32,13 @@ typedef struct {
 
 // How a CPU runs a kernel.
 typedef struct {
-    int lanes;          // 1 for scalar code
-    int unroll;         // rows along the outermost axis that are computed together
-    Box interior;       // no boundary rule applies here; along the row it is whole vectors
-    bool has_own_edges; // each vector outside the interior of a row has code of its own
-    bool streams;       // stores that it does not also load go past the cache
-    bool is_crowded;    // it has more arrays than there are registers or prefetchers for
+    int lanes;            // 1 for scalar code
+    int unroll;           // rows along the outermost axis that are computed together
+    Box interior;         // no boundary rule applies here; along the row it is whole vectors
+    bool has_own_edges;   // each vector outside the interior of a row has code of its own
+    bool streams;         // stores that it does not also load go past the cache
+    bool is_crowded;      // it has more arrays than there are registers or prefetchers for
+    bool spares_shuffles; // neighbours below the point along the row are unaligned loads
     int64_t tile, strip, prefetch; // in rows, points and bytes; 0 for none
     int64_t grain;                 // fewest points for each thread
 } CpuForm;

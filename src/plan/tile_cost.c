@@ -5,15 +5,17 @@
 #include "plan/tile_model.h"
 
 // Bytes that a core moves in a cycle. All the cores at a last-level cache share its way to memory.
-#define LAST_LEVEL_RATE 14.0
-#define MEMORY_RATE 4.5
+#define NEAR_LAST_LEVEL_RATE 24.0
+#define FAR_LAST_LEVEL_RATE 14.0
+#define MEMORY_RATE 4.0
 #define SHARED_MEMORY_RATE 40.0
 
-// A thread cannot count on more of the last level, above all in a virtual machine.
-#define MOST_LAST_LEVEL_BYTES 0x1p23
+// A thread cannot count on more of a last level that a whole chip shares, as the other cores may
+// belong to other virtual machines.
+#define MOST_OF_FAR_LAST_LEVEL (6 * 0x1p20)
 
 #define CYCLES_PER_CALL 150.0
-#define CYCLES_PER_ROW_PIECE 45.0 // for each array, until the prefetcher has caught up
+#define CYCLES_PER_ROW_PIECE 80.0 // for each array, until the prefetcher has caught up
 
 // How much of what is used over and over no longer fits in a cache.
 static double missed_share(double bytes, double capacity) {
@@ -32,10 +34,11 @@ static double level2_misses(const TileModel *model, double bytes) {
 // For a byte of the `bytes` that a thread goes through, if level 2 does not have it.
 static double cycles_beyond_level2(const TileModel *model, double bytes) {
     double sharers = threads_at_last_level(model);
-    double capacity =
-        fmin((double)model->target->last_level_bytes / sharers / 2, MOST_LAST_LEVEL_BYTES);
-    double missed = missed_share(bytes, capacity);
-    return (1 - missed) / LAST_LEVEL_RATE +
+    bool is_near = model->target->has_near_last_level;
+    double capacity = 0.75 * (double)model->target->last_level_bytes / sharers;
+    double missed =
+        missed_share(bytes, is_near ? capacity : fmin(capacity, MOST_OF_FAR_LAST_LEVEL));
+    return (1 - missed) / (is_near ? NEAR_LAST_LEVEL_RATE : FAR_LAST_LEVEL_RATE) +
            missed / fmin(MEMORY_RATE, SHARED_MEMORY_RATE / sharers);
 }
 
@@ -44,8 +47,13 @@ static double cycles_per_grid_byte(const TileModel *model) {
     return level2_misses(model, bytes) * cycles_beyond_level2(model, bytes);
 }
 
+// Prefetching hides much of the shorter of these behind the longer.
+static double overlapped(double computing, double moving) {
+    return sqrt(computing * computing + moving * moving);
+}
+
 double untiled_cycles(const TileModel *model) {
-    return model->run->cycles + model->run->untiled_bytes * cycles_per_grid_byte(model);
+    return overlapped(model->run->cycles, model->run->untiled_bytes * cycles_per_grid_byte(model));
 }
 
 // What a thread uses while a tile goes through some levels. Along the inner axes the skew adds
@@ -133,7 +141,8 @@ double tiled_cycles(const TileModel *model, const TileShape *shape) {
                              count_columns(model, shape), model->threads);
     double fresh_bytes =
         fresh_share(model, shape, slabs) * (run->resident_bytes + run->stored_bytes);
-    double cycles = run->cycles + overhead_cycles(model, shape) +
-                    cycles_within_column(model, shape) + fresh_bytes * cycles_per_grid_byte(model);
+    double fresh = fresh_bytes * cycles_per_grid_byte(model);
+    double cycles = overlapped(run->cycles, cycles_within_column(model, shape) + fresh / 2) +
+                    fresh / 2 + overhead_cycles(model, shape);
     return cycles / busy_share(model, shape, slabs);
 }

@@ -119,5 +119,9 @@ void assign_tile_roles(Planner *planner, const Tiling *tiling) {
             make_dense(planner, kernel, part);
         else if (kernel->result_count == 0)
             try_sparse(planner, kernel, part);
+        if (part->role == ROLE_APART)
+            continue;
+        part->variant = arena_copy(planner->arena, kernel, sizeof *kernel);
+        part->variant->form = choose_tiled_form(planner, kernel);
     }
 }

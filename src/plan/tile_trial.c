@@ -35,7 +35,7 @@ static void count_launch(Trial *trial, const Kernel *kernel) {
     run->large_launches += is_large_launch(kernel, &kernel->box);
     run->cycles += share * kernel_cycles(cost, kernel->form.lanes);
     run->untiled_bytes += share * cost->bytes;
-    run->unroll = (int)larger(run->unroll, kernel->form.unroll);
+    run->unroll = (int)larger(run->unroll, kernel->part->variant->form.unroll);
 }
 
 static void count_skew(Trial *trial, const Kernel *kernel, const Skew *skew) {

@@ -84,13 +84,9 @@ static RunProfile choose_rank(Planner *planner, int routine, Tiling *tiling) {
 
 static void add_variants(Planner *planner, RoutinePlan *plan, const Tiling *tiling) {
     for (int i = 0; i < tiling->kernels.count; i++) {
-        Kernel *kernel = tiling->kernels.items[i];
-        if (kernel->part->role == ROLE_APART)
-            continue;
-        Kernel *variant = kernel->part->variant =
-            arena_copy(planner->arena, kernel, sizeof *kernel);
-        variant->form = choose_tiled_form(planner, kernel);
-        LIST_APPEND(planner->arena, plan->kernels, variant);
+        Kernel *variant = tiling->kernels.items[i]->part->variant;
+        if (variant)
+            LIST_APPEND(planner->arena, plan->kernels, variant);
     }
 }
 
