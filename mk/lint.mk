@@ -9,6 +9,7 @@ PYTHON_FILES := $(call files_named,$(C_FOLDERS),*.py)
 C_FILES := $(filter-out $(if $(HAS_CUDA),,examples/cuda/%),$(call files_named,$(C_FOLDERS),*.c))
 TIDY_TARGETS := $(addprefix tidy/,$(C_FILES))
 RUFF := $(BUILD)/tools/bin/ruff
+MYPY := $(BUILD)/tools/bin/mypy
 
 .PHONY: lint lint-format lint-python $(TIDY_TARGETS)
 lint: lint-format $(TIDY_TARGETS) $(if $(PYTHON_FILES),lint-python)
@@ -22,10 +23,17 @@ TIDY_FLAGS := -Xclang -analyzer-config -Xclang max-nodes=22500 -fno-caret-diagno
 $(TIDY_TARGETS): tidy/%: $(BUILD)/generated/suites.h
 	@clang-tidy --quiet $* -- $(LANGUAGE_FLAGS) $(API_FLAGS) $(TEST_FLAGS) $(TCC_FLAGS) $(TIDY_FLAGS)
 
-lint-python: $(RUFF)
+# The packages that `make bench-peers` installs are not needed: what they give counts as untyped.
+MYPY_FLAGS := --ignore-missing-imports --disallow-untyped-defs --no-error-summary
+
+lint-python: $(RUFF) $(MYPY)
 	@$(RUFF) check --quiet --no-cache --line-length 100 $(PYTHON_FILES)
+	@$(MYPY) $(MYPY_FLAGS) --cache-dir $(BUILD)/tools/mypy-cache $(PYTHON_FILES)
 
 # Debian 12 has no package of it.
 $(RUFF):
 	/usr/bin/python3 -m venv $(BUILD)/tools
 	$(BUILD)/tools/bin/pip install --quiet ruff==0.6.9
+
+$(MYPY): | $(RUFF)
+	$(BUILD)/tools/bin/pip install --quiet mypy==2.5.0
