@@ -1,0 +1,1 @@
+"""Races stenjit against Devito, pystencils and Halide; `make bench-peers` runs it."""
