@@ -89,6 +89,8 @@ static const char *kernel_text(const Unit *unit, const Kernel *kernel) {
         print_partial_reduction(&root);
     else if (kernel->gpu->kind == GPU_SCATTER)
         print_scatter(&root);
+    else if (kernel->gpu->kind == GPU_FUSED)
+        print_fused_steps(&root);
     else
         print_pointwise(&root);
     text_append(&root.printer.head, "}\n");

@@ -62,6 +62,9 @@ Box cell_origins(const Scope *scope);
 // gpu_stream.c
 void print_stream(Scope *cell_scope);
 
+// gpu_steps.c
+void print_fused_steps(Scope *root);
+
 // gpu_tile.c
 void declare_tiles(Scope *root);
 void declare_tile_places(Scope *cell_scope);

@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "plan/cost.h"
-#include "plan/gpu_form.h"
+#include "plan/gpu_steps.h"
 #include "plan/time_tiles.h"
 
 typedef struct {
@@ -146,6 +146,7 @@ static void describe_steps(Description *description, const Steps *steps, int ind
             text_format(text, "%*selse\n", indent, "");
         describe_steps(description, &step->otherwise, indent + 2);
     }
+    describe_fused_steps(steps, indent, text);
 }
 
 static void describe_memory(const Plan *plan, Text *text) {

@@ -196,6 +196,9 @@ static AxisSet choose_split_axes(const GpuModel *model, Graph *graph) {
 
 static void choose_pointwise(GpuModel *model, Graph *graph, Kernel *kernel) {
     GpuForm *form = model->form;
+    form->unmapped_values = ARENA_ARRAY(graph->arena, Node *, kernel->outputs.count);
+    for (int i = 0; i < kernel->outputs.count; i++)
+        form->unmapped_values[i] = kernel->outputs.items[i].value;
     form->ghosts = introduce_ghosts(graph, kernel, &kernel->form.interior);
     model->cost = kernel_cost(graph, kernel, &kernel->form.interior);
     model->taps = kernel_taps(graph, kernel);
@@ -239,7 +242,7 @@ static GpuKind kind_of(const Kernel *kernel) {
     return GPU_PARTIAL;
 }
 
-static RowLayout lay_out_row(const Kernel *kernel) {
+RowLayout gpu_row_layout(const Kernel *kernel) {
     RowLayout row = {.box = kernel->parameters.count};
     row.results = row.box + (kernel->limits.count ? 2 * kernel->order.count : 0);
     row.arrays = row.results + (kernel->result_count > 0);
@@ -250,7 +253,7 @@ static RowLayout lay_out_row(const Kernel *kernel) {
 void choose_gpu_form(Planner *planner, Kernel *kernel) {
     GpuForm *form = kernel->gpu = ARENA_NEW(planner->arena, GpuForm);
     *form = (GpuForm){kind_of(kernel), planner->inputs->target->wave, GPU_BLOCK,
-                      .blocks = 1,     .row = lay_out_row(kernel),    .is_flat = true};
+                      .blocks = 1,     .row = gpu_row_layout(kernel), .is_flat = true};
     kernel->form = (CpuForm){.lanes = 1, .interior = kernel_interior(planner->graph, kernel)};
     GpuModel model = {kernel, planner->inputs->schedule, .form = form};
     find_axes(kernel, form);

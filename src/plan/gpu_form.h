@@ -8,7 +8,8 @@ typedef enum {
     GPU_DIRECT,  // a thread loads what its points need, and stores them
     GPU_STREAM,  // a thread marches along an axis, and keeps the planes it needs in registers
     GPU_PARTIAL, // a reduction over some of the axes
-    GPU_SCATTER  // sources that add to computed elements, in order
+    GPU_SCATTER, // sources that add to computed elements, in order
+    GPU_FUSED    // several turns of a loop, in place of their launches
 } GpuKind;
 
 enum {
@@ -51,6 +52,9 @@ typedef struct {
     int registers, spilled_bytes, local_bytes, shared_bytes;
 } GpuResources;
 
+typedef struct GpuLoop GpuLoop;
+typedef struct FusedSteps FusedSteps;
+
 struct GpuForm {
     GpuKind kind;
     int wave;
@@ -68,12 +72,16 @@ struct GpuForm {
     int64_t first[MAX_AXES], points[MAX_AXES], cells[MAX_AXES], block[MAX_AXES];
     bool is_flat;
 
-    AxisSet split_axes; // cells within the interior along all these have code of their own
-    Ghosts *ghosts;     // by array
+    AxisSet split_axes;     // cells within the interior along all these have code of their own
+    Ghosts *ghosts;         // by array
+    Node **unmapped_values; // by output: as they were before loads went through the ghost maps
     LIST(SharedTile) tiles;
 
     // For GPU_PARTIAL: `lanes` neighbouring threads, in each of `splits` groups, share an element.
     int64_t lanes, splits;
+
+    GpuLoop *loop;           // of which it is the first launch, if fused steps were asked for
+    const FusedSteps *fused; // for GPU_FUSED, whose cells are whole blocks
 
     GpuResources resources; // once it has been compiled
 };
@@ -86,6 +94,8 @@ static inline int gpu_width(const GpuForm *form) {
 static inline bool gpu_reduces(const Kernel *kernel) {
     return kernel->result_count > 0 || kernel->gpu->kind == GPU_PARTIAL;
 }
+
+RowLayout gpu_row_layout(const Kernel *kernel);
 
 // The blocks to launch for a box within the kernel's.
 int64_t gpu_grid(const Kernel *kernel, const Box *box);

@@ -168,6 +168,8 @@ Plan *plan_program(Program *program, const PlanInputs *inputs) {
     }
     for (int i = 0; i < program->routines.count && inputs->target->family == FAMILY_CPU; i++)
         plan_time_tiles(planner, i);
+    if (inputs->target->family != FAMILY_CPU)
+        plan_fused_steps(planner);
     return planner->plan;
 }
 

@@ -116,4 +116,7 @@ void plan_time_tiles(Planner *planner, int routine);
 // gpu_form.c
 void choose_gpu_form(Planner *planner, Kernel *kernel);
 
+// gpu_steps.c. Every routine has been planned.
+void plan_fused_steps(Planner *planner);
+
 #endif

@@ -48,6 +48,8 @@ static bool launch(Execution *execution, const Kernel *kernel) {
     if (machine->deferred && kernel->result_count)
         launch.results = deferred_expect(machine->deferred, kernel);
     bool is_taken = machine->tiler && tiler_take(machine->tiler, &launch);
+    if (machine->fuser)
+        is_taken = fuser_take(machine->fuser, execution->queue, &launch);
     if (!is_taken && !machine->device->launch(execution->queue, &launch))
         return machine_finish(machine, execution->error);
     if (!machine->deferred)
@@ -65,6 +67,8 @@ static void set_scalar(Machine *machine, const Step *set) {
 static void rotate(Machine *machine, const Step *step) {
     if (machine->tiler)
         tiler_rotate(machine->tiler, step);
+    if (machine->fuser)
+        fuser_rotate(machine->fuser, step);
     for (int i = 0; i < step->moves.count; i++)
         machine->moving[i] = machine->buffers[step->moves.items[i].from];
     for (int i = 0; i < step->moves.count; i++)
@@ -158,6 +162,8 @@ static void work_with_queue(Queue *queue, void *context) {
     session->execution.queue = queue;
     session->succeeded = session->work(&session->execution, session->context);
     change_tiler(&session->execution, NULL);
+    if (session->execution.machine->fuser)
+        fuser_flush(session->execution.machine->fuser);
 }
 
 // A device that fails turns its results into NaN, which a test may have reported first.
@@ -184,6 +190,8 @@ bool machine_execute(Machine *machine, RoutineSet routines,
 bool machine_finish(Machine *machine, Error *error) {
     if (machine->tiler)
         tiler_flush(machine->tiler);
+    if (machine->fuser)
+        fuser_flush(machine->fuser);
     if (!machine->deferred)
         return true;
     fenv_t mode = float_mode_enter(machine->context.options.flushes_denormals);

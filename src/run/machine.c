@@ -41,6 +41,7 @@ Machine *machine_create(const Plan *plan, const Backend *backend, const DeviceCo
     Machine *machine = ARENA_NEW(arena, Machine);
     *machine = (Machine){program, plan, backend, backend->device, reporter, .context = *context};
     machine->buffers = ARENA_ARRAY(arena, Buffer, plan->slots.count);
+    machine->fuser = fuser_create(plan, machine->device, machine->buffers);
     machine->scalars = ARENA_ARRAY(arena, double, program->scalars.count);
     for (int i = 0; i < program->scalars.count; i++)
         machine->scalars[i] = program->scalars.items[i].initial;

@@ -4,12 +4,13 @@
 
 #include "device/backend.h"
 #include "run/deferred.h"
+#include "run/fuser.h"
 #include "run/tiler.h"
 
-typedef struct {
+struct Buffer {
     Memory memory;
     void *origin; // where the point with all indices 0 is, or NULL if there is no memory yet
-} Buffer;
+};
 
 // Some of a program's routines, by number.
 typedef struct {
@@ -30,6 +31,7 @@ typedef struct {
     double *scalars;
     Uniforms uniforms;
     Deferred *deferred; // NULL on a CPU
+    Fuser *fuser;       // NULL unless a GPU fuses steps
     Tiler **tilers;     // by routine, for those that are compiled and have time tiles
     Tiler *tiler;       // the one that may hold launches now, or NULL
 
