@@ -73,6 +73,22 @@ START_TEST(random_streaming_kernels_compile) {
 }
 END_TEST
 
+// Between them, these have queues, rings, mirrors and a wrapped march.
+START_TEST(fused_steps_compile_and_do_not_spill) {
+    const char *arch = arch_of(_i);
+    if (!arch)
+        return;
+    char *plan = compiled_plan(_i == CUDA ? "stencils/heat3d.stencil" : "bench/d2q9.stencil", arch,
+                               "depth=4");
+    const char *fused = strstr(plan, "4 steps fused\n");
+    ck_assert_msg(fused, "%s", plan);
+    const char *resources = strstr(fused, " registers, ");
+    ck_assert_msg(resources == strstr(fused, " registers, 0 bytes spilled, 0 bytes local"), "%s",
+                  plan);
+    free(plan);
+}
+END_TEST
+
 START_TEST(denormals_can_be_flushed) {
     const char *arch = arch_of(_i);
     if (!arch)
@@ -216,6 +232,7 @@ Suite *gpu_compilers_suite(void) {
     TCase *tests = add_case(suite, "gpu_compilers");
     add_on_each_vendor(tests, the_rest_of_the_language_compiles);
     add_on_each_vendor(tests, random_streaming_kernels_compile);
+    add_on_each_vendor(tests, fused_steps_compile_and_do_not_spill);
     add_on_each_vendor(tests, denormals_can_be_flushed);
     add_on_each_vendor(tests, an_unknown_card_is_refused_without_a_crash);
     add_on_each_vendor(tests, spills_and_shared_memory_are_reported);
