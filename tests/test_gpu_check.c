@@ -57,8 +57,11 @@ START_TEST(the_trial_passes) {
     assert_row(&result, "more than 2^31 elements", "passed", "both forms");
     assert_row(&result, "vector_jacobi", "passed", "the answers agree");
     assert_row(&result, "  hand-written", "skipped", "not timed");
+    assert_row(&result, "random loops, fused", "passed", "1 passed");
+    assert_row(&result, "heat3d, fused", "passed", "the default's bits");
+    assert_row(&result, "  depth=2", "skipped", "not timed");
     assert_row(&result, "gallery, form=stream", "passed", "1 passed");
-    assert_row(&result, "compute-sanitizer, racecheck", "passed", "2 passed");
+    assert_row(&result, "compute-sanitizer, racecheck", "passed", "3 passed");
     assert_row(&result, "language, form=direct", "passed", "1 passed");
     assert_row(&result, "random specs,", "passed", "3 passed");
     assert_gives_no_speeds(&result);
@@ -97,7 +100,7 @@ START_TEST(it_goes_on_past_a_crash_and_a_hang) {
     assert_ended_with(&result, 1);
     assert_row(&result, "  heat3d.stencil, direct", "FAILED", "it crashed");
     assert_row(&result, "  heat3d.stencil, stream", "FAILED", "no end after 3 s");
-    assert_row(&result, "compute-sanitizer, racecheck", "passed", "2 passed");
+    assert_row(&result, "compute-sanitizer, racecheck", "passed", "3 passed");
     command_result_free(&result);
 }
 END_TEST

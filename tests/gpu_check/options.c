@@ -17,7 +17,7 @@ static const char USAGE[] =
     "Test and time stenjit on the first visible GPU.\n\n"
     "  --backend NAME   cuda (the default) or hip\n"
     "  --trial          use tiny sizes and few specs, and give no speeds\n"
-    "  --only SECTION   hardware, speed, gallery, sanitizer, language or random\n"
+    "  --only SECTION   hardware, speed, fused, gallery, sanitizer, language or random\n"
     "  --seeds N        how many random specs (60)\n"
     "  --jobs N         checks at once (one for each core, up to 12)\n"
     "  --budget N       seconds for everything; what is left then is skipped (380)\n"

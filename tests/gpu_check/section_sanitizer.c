@@ -8,6 +8,10 @@
 
 static const char *const TOOLS[] = {"memcheck", "racecheck"};
 
+// Each has a name for its row.
+static const char *const SCHEDULES[][2] = {
+    {"form=direct", "direct"}, {"form=stream", "stream"}, {"depth=2", "fused"}};
+
 static const struct {
     const char *path, *size;
 } SPECS[] = {
@@ -27,9 +31,9 @@ static const char *find_sanitizer(Arena *arena) {
 
 static void add_run(Checklist *checklist, const char *sanitizer, const char *tool, int spec,
                     int form) {
-    const char *schedule = arena_format(checklist->arena, "form=%s", FORMS[form]);
+    const char *schedule = SCHEDULES[form][0];
     const char *name =
-        arena_format(checklist->arena, "%s, %s", basename(SPECS[spec].path), FORMS[form]);
+        arena_format(checklist->arena, "%s, %s", basename(SPECS[spec].path), SCHEDULES[form][1]);
     Check *check =
         add_command(checklist, name, WORDS(sanitizer, "--tool", tool, "--error-exitcode", "1"));
     check->group = arena_format(checklist->arena, "compute-sanitizer, %s", tool);
@@ -57,6 +61,6 @@ void list_sanitizer(Checklist *checklist) {
     int spec_count = checklist->options.is_trial ? 1 : COUNT_OF(SPECS);
     for (int tool = 0; tool < COUNT_OF(TOOLS); tool++)
         for (int spec = 0; spec < spec_count; spec++)
-            for (int form = 0; form < FORM_COUNT; form++)
+            for (int form = 0; form < COUNT_OF(SCHEDULES); form++)
                 add_run(checklist, sanitizer, TOOLS[tool], spec, form);
 }

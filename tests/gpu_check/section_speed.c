@@ -24,16 +24,6 @@ typedef struct {
     Contender contenders[CONTENDER_COUNT];
 } Contest;
 
-static sj_program *start_spec(const Checklist *checklist, const char *name, int size,
-                              const char *schedule) {
-    const char *path = arena_format(checklist->arena, "bench/%s.stencil", name);
-    sj_program *program = on_gpu(checklist, sj_open_file(path), schedule);
-    sj_set(program, "n", size);
-    sj_run(program, 0);
-    require_success(program);
-    return program;
-}
-
 // Of the step's first kernel.
 static const char *form_of(sj_program *program) {
     const char *description = program_describe(program);
@@ -49,10 +39,10 @@ static const char *form_of(sj_program *program) {
 static void start_contenders(Contest *contest) {
     const Checklist *checklist = contest->checklist;
     const char *name = contest->workload->name;
-    contest->chosen = start_spec(checklist, name, contest->size, "default");
+    contest->chosen = start_workload(checklist, name, contest->size, "default");
     contest->chosen_form = form_of(contest->chosen);
     contest->other_schedule = contest->chosen_form == FORMS[0] ? "form=stream" : "form=direct";
-    contest->other = start_spec(checklist, name, contest->size, contest->other_schedule);
+    contest->other = start_workload(checklist, name, contest->size, contest->other_schedule);
     contest->contenders[DEFAULT_FORM] = program_contender(contest->chosen);
     contest->contenders[OTHER_FORM] = program_contender(contest->other);
     contest->contenders[COPY] = copy_contender(contest->chosen);
@@ -134,7 +124,7 @@ static void report(const Contest *contest) {
 
 static void time_workload(const Checklist *checklist, const void *subject) {
     const Workload *workload = subject;
-    int size = is_rehearsal(checklist) ? workload->tiny_size : workload->size;
+    int size = workload_size(checklist, workload);
     double cells = pow(size, workload->rank);
     // Three contenders each hold what a sweep moves, and the copy needs as much again.
     require_memory(checklist, 4 * cells * workload->bytes_per_cell);
@@ -153,7 +143,7 @@ static void time_small_steps(const Checklist *checklist, const void *subject) {
     int size = is_rehearsal(checklist) ? 16 : 128;
     Contender contenders[COUNT_OF(SCHEDULES)];
     for (int i = 0; i < COUNT_OF(SCHEDULES); i++)
-        contenders[i] = program_contender(start_spec(checklist, "heat2d", size, SCHEDULES[i]));
+        contenders[i] = program_contender(start_workload(checklist, "heat2d", size, SCHEDULES[i]));
     race(checklist, contenders, COUNT_OF(SCHEDULES));
     for (int i = 0; i < COUNT_OF(SCHEDULES); i++)
         add_speed_row(checklist, NAMES[i], PASSED, "%.2f microseconds a step",

@@ -9,6 +9,7 @@ void list_doctor(Checklist *checklist);
 
 void list_hardware(Checklist *checklist);
 void list_speed(Checklist *checklist);
+void list_fused(Checklist *checklist);
 void list_gallery(Checklist *checklist);
 void list_sanitizer(Checklist *checklist);
 void list_language(Checklist *checklist);

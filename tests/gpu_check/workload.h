@@ -2,7 +2,8 @@
 #ifndef GPU_CHECK_WORKLOAD_H
 #define GPU_CHECK_WORKLOAD_H
 
-#include <stdbool.h>
+#include "checklist.h"
+#include "stenjit.h"
 
 typedef struct {
     const char *name; // of the spec, and of the kernel in hand_written.cu
@@ -20,5 +21,11 @@ typedef struct {
 enum { WORKLOAD_COUNT = 6 };
 
 extern const Workload WORKLOADS[WORKLOAD_COUNT];
+
+int workload_size(const Checklist *checklist, const Workload *workload);
+
+// For a check's function: the spec of that name in bench/, on the GPU, after its init.
+sj_program *start_workload(const Checklist *checklist, const char *name, int size,
+                           const char *schedule);
 
 #endif
