@@ -9,8 +9,6 @@
 
 enum { MOST_AXES = 3 };
 
-static const char AXIS_NAMES[MOST_AXES] = {'x', 'y', 'z'};
-
 typedef struct {
     Dice dice;
     FILE *out;
@@ -18,12 +16,16 @@ typedef struct {
     bool is_periodic[MOST_AXES];
 } Author;
 
+static char axis_name(int axis) {
+    return (char)('x' + axis);
+}
+
 static void write_axis(Author *author, int axis) {
     static const int SIZES[] = {1, 2, 3, 5, 7, 13, 17, 19, 23, 37};
     int size = DICE_PICK(&author->dice, SIZES);
     bool has_nodes = size > 1 && dice_chance(&author->dice, 30);
     author->is_periodic[axis] = dice_chance(&author->dice, 35);
-    fprintf(author->out, "axis %c = %d %s%s\n", AXIS_NAMES[axis], size,
+    fprintf(author->out, "axis %c = %d %s%s\n", axis_name(axis), size,
             has_nodes ? "nodes" : "cells", author->is_periodic[axis] ? " periodic" : "");
 }
 
@@ -32,7 +34,7 @@ static void write_rules(Author *author, int field) {
                                         "gradient 0.1", "value 0.25", "value t", "robin 0.01, t"};
     for (int axis = 0; axis < author->rank; axis++)
         for (int side = 0; side < 2 && !author->is_periodic[axis]; side++)
-            fprintf(author->out, "boundary f%d { %c.%s: %s }\n", field, AXIS_NAMES[axis],
+            fprintf(author->out, "boundary f%d { %c.%s: %s }\n", field, axis_name(axis),
                     side ? "hi" : "lo", DICE_PICK(&author->dice, RULES));
 }
 
@@ -44,7 +46,7 @@ static void write_fields(Author *author) {
         write_rules(author, field);
     }
     fprintf(author->out, "field mask : u8\nfield line over %c\n",
-            AXIS_NAMES[dice_between(&author->dice, 0, author->rank - 1)]);
+            axis_name(dice_between(&author->dice, 0, author->rank - 1)));
     fputs("init {\n    mask = 4 * random(8)\n    line = random(9)\n", author->out);
     for (int field = 0; field < author->fields; field++)
         fprintf(author->out, "    f%d = 200 * random(%d)\n", field, field);
@@ -55,7 +57,7 @@ static void write_read(Author *author, int field) {
     fprintf(author->out, "f%d[", field);
     for (int axis = 0; axis < author->rank; axis++) {
         int offset = dice_between(&author->dice, -author->radius, author->radius);
-        fprintf(author->out, "%si%c%+d", axis ? ", " : "", AXIS_NAMES[axis],
+        fprintf(author->out, "%si%c%+d", axis ? ", " : "", axis_name(axis),
                 dice_chance(&author->dice, 55) ? offset : 0);
     }
     fputs("]", author->out);

@@ -77,21 +77,17 @@ static const char LONG_HISTORY[] = SJ_SPEC(
     step { a, b, c, d = 0.5 * a[ix+1, iy-1] - b[iy+1] + 0.25 * d[ix-2], a, b, c; }
 );
 
-static const char EVERY_TYPE[] = SJ_SPEC(
-    axis x = 17 cells;  axis y = 31 cells periodic;
-    field narrow : f32;  field whole : i32;  field byte, mask : u8;
-    field by_x over x;  field by_y over y;
-    boundary narrow, whole, byte, by_x: clamp;
-    init {
-    narrow, whole, byte = random(1), 999 * random(2), 255 * random(3);
-    mask, by_x, by_y = 3 * random(4), random(5), random(6); }
-    def blend = by_x[ix+1] * narrow[iy-1] + byte[ix+1] / 7;
-    def decay = 0.9 * whole[ix-1, iy+1] - narrow;
-    def mixed = by_y[iy+1] * whole[iy-1] + mask[nx-1-ix, iy];
-    step { where mask > 0 { narrow, whole, byte = blend, decay, mixed;
-}
-}
-);
+static const char EVERY_TYPE[] =
+    "axis x = 17 cells  axis y = 31 cells periodic\n"
+    "field narrow : f32  field whole : i32  field byte, mask : u8\n"
+    "field by_x over x  field by_y over y\n"
+    "boundary narrow, whole, byte, by_x: clamp\n"
+    "init { narrow, whole, byte = random(1), 999 * random(2), 255 * random(3)\n"
+    "       mask, by_x, by_y = 3 * random(4), random(5), random(6) }\n"
+    "def blend = by_x[ix+1] * narrow[iy-1] + byte[ix+1] / 7\n"
+    "def decay = 0.9 * whole[ix-1, iy+1] - narrow\n"
+    "def mixed = by_y[iy+1] * whole[iy-1] + mask[nx-1-ix, iy]\n"
+    "step { where mask > 0 { narrow, whole, byte = blend, decay, mixed } }\n";
 
 // Several kernels a step, with boxes of different sizes, one of them a single point.
 static const char STAGGERED[] = SJ_SPEC(
