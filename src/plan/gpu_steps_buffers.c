@@ -5,19 +5,14 @@
 typedef struct {
     Planner *planner;
     FusedSteps *fused;
-    LIST(int) buffers;    // by slot, each named for the slot that it was in at the first launch
-    LIST(bool) is_taken;  // by buffer: it holds an input that is needed, or a final state
+    int *buffers;         // by slot, each named for the slot that it was in at the first launch
+    bool *is_taken;       // by buffer: it holds an input that is needed, or a final state
     LIST(int) candidates; // the slots that the loop stores to, and then the spares
 } Placing;
 
-static void note_slot(Placing *placing, int buffer) {
-    LIST_APPEND(placing->planner->arena, placing->buffers, buffer);
-    LIST_APPEND(placing->planner->arena, placing->is_taken, false);
-}
-
 static bool can_take(const Placing *placing, int slot, const State *state) {
     return placing->planner->plan->slots.items[slot] == state->layout &&
-           !placing->is_taken.items[placing->buffers.items[slot]];
+           !placing->is_taken[placing->buffers[slot]];
 }
 
 static int find_free_slot(Placing *placing, const State *state) {
@@ -29,16 +24,16 @@ static int find_free_slot(Placing *placing, const State *state) {
             return placing->candidates.items[i];
     int spare = add_slot(planner, state->layout);
     LIST_APPEND(planner->arena, planner->spares, spare);
-    note_slot(placing, spare);
+    placing->buffers[spare] = spare;
     return spare;
 }
 
 static void place_state(Placing *placing, const State *state) {
     Planner *planner = placing->planner;
     int slot = find_free_slot(placing, state);
-    int *buffers = placing->buffers.items;
+    int *buffers = placing->buffers;
     int buffer = buffers[slot];
-    placing->is_taken.items[buffer] = true;
+    placing->is_taken[buffer] = true;
     if (slot == state->slot)
         return;
     buffers[slot] = buffers[state->slot];
@@ -48,9 +43,11 @@ static void place_state(Placing *placing, const State *state) {
 }
 
 static Placing start_placing(Planner *planner, FusedSteps *fused, const SlotContents *slots) {
-    Placing placing = {planner, .fused = fused};
+    int most_slots = planner->plan->slots.count + fused->states.count;
+    Placing placing = {planner, fused, ARENA_ARRAY(planner->arena, int, most_slots),
+                       .is_taken = ARENA_ARRAY(planner->arena, bool, most_slots)};
     for (int slot = 0; slot < planner->plan->slots.count; slot++) {
-        note_slot(&placing, slots[slot].buffer);
+        placing.buffers[slot] = slots[slot].buffer;
         if (slots[slot].state && !slots[slot].state->is_input)
             LIST_APPEND(planner->arena, placing.candidates, slot);
     }
@@ -62,7 +59,7 @@ static Placing start_placing(Planner *planner, FusedSteps *fused, const SlotCont
 
 static int slot_of_buffer(const Placing *placing, int buffer) {
     int slot = 0;
-    while (placing->buffers.items[slot] != buffer)
+    while (placing->buffers[slot] != buffer)
         slot++;
     return slot;
 }
@@ -72,7 +69,7 @@ void place_final_states(Planner *planner, FusedSteps *fused, const SlotContents 
     const StateList *states = &fused->states;
     for (int i = 0; i < states->count; i++)
         if (states->items[i]->is_input && states->items[i]->is_needed)
-            placing.is_taken.items[states->items[i]->slot] = true;
+            placing.is_taken[states->items[i]->slot] = true;
     for (int i = 0; i < states->count; i++)
         if (states->items[i]->is_final)
             place_state(&placing, states->items[i]);

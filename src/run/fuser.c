@@ -55,6 +55,8 @@ static void forget_steps(Fuser *fuser) {
 }
 
 void fuser_flush(Fuser *fuser) {
+    if (!fuser->fused)
+        return;
     Launch launch = {.arrays = fuser->arrays, .parameters = fuser->parameters};
     for (int i = 0; i < fuser->heard; i++) {
         const Step *step = fuser->fused->steps.items[i];
