@@ -161,9 +161,8 @@ static const char *choose_block(FusedSteps *fused) {
 }
 
 // The longest march that still leaves the card enough threads.
-static int64_t modelled_chunk(const FusedSteps *fused, int64_t tiles) {
+static int64_t modelled_chunk(const FusedSteps *fused, int64_t tiles, int64_t planes) {
     const GpuForm *form = fused->kernel->gpu;
-    int64_t planes = box_extent(&fused->kernel->box, form->outer_axis);
     int64_t lead_in = larger(2, fused->fronts.high - fused->fronts.low);
     int64_t chunks = divide_up(WANTED_THREADS, tiles * form->threads);
     return evened(clamp(planes / chunks, FEWEST_LEAD_INS * lead_in, MOST_LEAD_INS * lead_in),
@@ -184,9 +183,9 @@ const char *choose_march(const Planner *planner, FusedSteps *fused) {
         tiles *= form->cells[axis];
     }
     int outer = form->outer_axis;
-    int64_t planes = box_extent(&kernel->box, outer);
+    int64_t planes = kernel->box.high[outer] - kernel->box.low[outer];
     fused->owned[outer] =
-        smaller(schedule_choose(schedule, KEY_CHUNK, modelled_chunk(fused, tiles)), planes);
+        smaller(schedule_choose(schedule, KEY_CHUNK, modelled_chunk(fused, tiles, planes)), planes);
     form->cells[outer] = divide_up(planes, fused->owned[outer]);
     form->blocks = tiles * form->cells[outer];
     choose_gpu_grid(&(GpuModel){kernel, schedule, .form = form});
