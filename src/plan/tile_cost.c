@@ -6,7 +6,7 @@
 
 // Bytes that a core moves in a cycle. All the cores at a last-level cache share its way to memory.
 #define NEAR_LAST_LEVEL_RATE 24.0
-#define FAR_LAST_LEVEL_RATE 14.0
+#define FAR_LAST_LEVEL_RATE 11.0
 #define MEMORY_RATE 4.0
 #define SHARED_MEMORY_RATE 40.0
 
