@@ -128,6 +128,7 @@ static void plan_segment(Planner *planner, Statement *const *statements, int cou
     Segment segment = {planner, .current = empty, .views = empty, .viewed = empty,
                        .scalars = empty};
     make_versions(&segment, statements, count);
+    inline_samples(&segment);
     store_costly_lets(&segment);
     flatten_tasks(&segment);
     drop_dead_tasks(&segment);

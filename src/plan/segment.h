@@ -18,6 +18,7 @@ typedef struct {
     LIST(int) spares;
     RoutinePlan *routine;
     bool is_hot;
+    int *scalar_users, counted_scalars; // the statements that read each; NULL until needed
 } Planner;
 
 typedef struct {
@@ -85,6 +86,9 @@ int current_version(Segment *segment, int array);
 int version_of_view(const Segment *segment, int view);
 // Adds a task that stores `value` over a box in a new temporary, and returns a read of that.
 Node *store_in_temporary(Segment *segment, const Location *location, const Box *box, Node *value);
+
+// samples.c
+void inline_samples(Segment *segment);
 
 // stored_lets.c
 void store_costly_lets(Segment *segment);
