@@ -17,3 +17,12 @@
 
 /* Without a branch: gcc takes very long to thread jumps through a chain of mirrored indices. */
 #define select_i64(test, yes, no) ((no) ^ (((yes) ^ (no)) & -(i64)(test)))
+
+#define FILL_LANES(count, a, value)                                                                \
+    for (int lane = 0; lane < count; lane++)                                                       \
+    (a)[lane] = value
+
+#define COMBINE_LANES(count, combine, total, a)                                                    \
+    for (int lane = 1; lane < count; lane++)                                                       \
+        (a)[0] = combine((a)[0], (a)[lane]);                                                       \
+    total = combine(total, (a)[0])

@@ -119,11 +119,6 @@ HELPER vtruth lanes_within(i64 first, i64 limit) {
     for (i64 lane = max_i64(first, 0); lane < min_i64(limit, LANES); lane++)                       \
     (pointer)[lane * (stride)] = (a)[lane]
 
-#define COMBINE_LANES(combine, total, a)                                                           \
-    for (int lane = 1; lane < LANES; lane++)                                                       \
-        (a)[0] = combine((a)[0], (a)[lane]);                                                       \
-    total = combine(total, (a)[0])
-
 /* What follows works on reals, with the processor's own instructions where they are known. */
 #define INSTRUCTION(text, kind, a)                                                                 \
     ({                                                                                             \

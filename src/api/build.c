@@ -45,8 +45,11 @@ static void destroy_build(Build *build) {
 void discard_build(sj_program *handle) {
     if (!handle->build)
         return;
-    if (handle->build->machine)
+    if (handle->build->machine) {
+        machine_await_code(handle->build->machine, &(Error){""});
+        handle->compile_seconds += handle->build->machine->waited_seconds;
         handle->retired_binaries += handle->build->machine->binaries_built;
+    }
     destroy_build(handle->build);
     handle->build = NULL;
 }
@@ -219,7 +222,9 @@ bool need_routines(sj_program *handle, RoutineSet routines, Purpose purpose) {
         are_ready &= build->is_ready[routines.numbers[i]];
     if (are_ready)
         return true;
-    bool allocates = purpose == COMPILE_FOR_RUN;
+    bool allocates = purpose >= COMPILE_FOR_RUN;
+    if (purpose == COMPILE_FOR_QUICK_START && strcmp(handle->backend_name, "auto") != 0)
+        purpose = COMPILE_FOR_RUN;
     if (allocates && (!machine_open(build->machine, &handle->error) ||
                       !machine_allocate(build->machine, routines, &handle->error)))
         return false;
@@ -230,4 +235,13 @@ bool need_routines(sj_program *handle, RoutineSet routines, Purpose purpose) {
     for (int i = 0; i < routines.count && succeeded && allocates; i++)
         build->is_ready[routines.numbers[i]] = true;
     return succeeded;
+}
+
+sj_status program_finish_compiling(sj_program *program) {
+    if (!is_usable(program) || !program->build || !program->build->machine)
+        return status_of(program);
+    double start = clock_seconds();
+    machine_await_code(program->build->machine, &program->error);
+    program->compile_seconds += clock_seconds() - start;
+    return status_of(program);
 }

@@ -1,6 +1,7 @@
 // What a program can say about itself: its source, its plan and its figures.
 #include "api/handle.h"
 #include "plan/describe.h"
+#include "plan/time_tiles.h"
 
 static void write_source(void *context) {
     Build *build = context;
@@ -13,6 +14,12 @@ const char *sj_source(sj_program *program) {
     Build *build = program->build;
     return build->source || run_guarded(program, &build->arena, write_source, build) ? build->source
                                                                                      : NULL;
+}
+
+static bool joins_steps(const Build *build) {
+    int step = build->routine_of_kind[ROUTINE_STEP];
+    const Tiling *tiling = step == NO_ROUTINE ? NULL : build->machine->plan->routines[step].tiling;
+    return build->machine->fuser || (tiling && tiling->depth > 0);
 }
 
 static void find_facts(void *context) {
@@ -32,6 +39,7 @@ static void find_facts(void *context) {
         .has_run_line = routines[ROUTINE_STEP_LIMIT] != NO_ROUTINE ||
                         routines[ROUTINE_END_TIME] != NO_ROUTINE ||
                         routines[ROUTINE_UNTIL] != NO_ROUTINE,
+        .joins_steps = joins_steps(build),
         .promises_bits = program_promises_bits(build->program),
         .cells_per_step = traffic.cells,
         .bytes_per_step = traffic.bytes};
@@ -46,7 +54,7 @@ sj_status program_facts(sj_program *program, ProgramFacts *facts) {
         return SJ_ERROR;
     *facts = build->facts;
     facts->compiled = program->retired_binaries + build->machine->binaries_built;
-    facts->compile_seconds = program->compile_seconds;
+    facts->compile_seconds = program->compile_seconds + build->machine->waited_seconds;
     facts->step_seconds = program->step_seconds;
     return SJ_OK;
 }

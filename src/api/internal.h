@@ -19,6 +19,7 @@ typedef struct {
     double step_seconds; // in sj_run so far, without compiling and init
     bool has_step;
     bool has_run_line;
+    bool joins_steps;      // several may share a pass over the grid
     bool promises_bits;    // false if the state can depend on the order of a sum over the grid
     double cells_per_step; // the points of the largest field that a step writes
     double bytes_per_step; // each field read or written by a step, counted once each way
@@ -34,9 +35,12 @@ sj_status program_set_text(sj_program *program, const char *name, const char *te
 sj_status program_mark_loaded(sj_program *program, const char *name);
 
 // Compiles init, step, the stop tests, the outputs that are numbers, and those grid-valued outputs
-// that are among `saved`. With `allocate`, also claims their memory or refuses.
+// that are among `saved`. It also claims their memory, or refuses.
 sj_status program_prepare_run(sj_program *program, const char *const *saved, int saved_count,
-                              bool allocate);
+                              bool may_start_quickly);
+
+// Waits for the optimised code that a quick start left to be built.
+sj_status program_finish_compiling(sj_program *program);
 
 // Compiles everything that the spec has, and allocates nothing.
 sj_status program_compile_all(sj_program *program);

@@ -62,7 +62,7 @@ static bool execute(Request *request, const int *routines, int count,
     for (int i = 0; i < count; i++)
         if (routines[i] != NO_ROUTINE)
             numbers[set.count++] = routines[i];
-    if (!need_routines(handle, set, COMPILE_FOR_RUN) || !bring_in_bound_fields(handle))
+    if (!need_routines(handle, set, COMPILE_FOR_QUICK_START) || !bring_in_bound_fields(handle))
         return false;
     bool succeeded = machine_execute(handle->build->machine, set, work, request, &handle->error);
     succeeded &= send_out_bound_fields(handle, set);
@@ -161,11 +161,11 @@ static bool run_steps(Execution *execution, void *context) {
     sj_program *handle = request->handle;
     if (!initialise(execution, handle) || !machine_finish(execution->machine, execution->error))
         return false;
-    double start = clock_seconds();
+    double start = clock_seconds() - execution->machine->waited_seconds;
     handle->stop = make_steps(execution, handle, request->steps);
     if (!machine_finish(execution->machine, execution->error))
         handle->stop = SJ_STOP_NONE;
-    handle->step_seconds += clock_seconds() - start;
+    handle->step_seconds += clock_seconds() - execution->machine->waited_seconds - start;
     return handle->stop != SJ_STOP_NONE;
 }
 
@@ -314,7 +314,8 @@ static sj_status prepare(Selection selection, Purpose purpose) {
 }
 
 sj_status sj_prepare(sj_program *program) {
-    return prepare((Selection){program, .wants_all = true}, COMPILE_FOR_RUN);
+    prepare((Selection){program, .wants_all = true}, COMPILE_FOR_RUN);
+    return program_finish_compiling(program);
 }
 
 sj_status program_compile_all(sj_program *program) {
@@ -326,7 +327,7 @@ bool compile_for_report(sj_program *handle) {
 }
 
 sj_status program_prepare_run(sj_program *program, const char *const *saved, int saved_count,
-                              bool allocate) {
+                              bool may_start_quickly) {
     return prepare((Selection){program, saved, saved_count, .wants_all = false},
-                   allocate ? COMPILE_FOR_RUN : COMPILE_FOR_CACHE);
+                   may_start_quickly ? COMPILE_FOR_QUICK_START : COMPILE_FOR_RUN);
 }

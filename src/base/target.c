@@ -1,5 +1,6 @@
 #include "base/target.h"
 
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -164,4 +165,10 @@ bool target_describe(Target *target, const char *arch, Error *error) {
         return true;
     }
     return refuse_arch(is_named ? arch : "", error);
+}
+
+int usable_cores(void) {
+    cpu_set_t cores;
+    // It fails only if there are more than the set can hold.
+    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : CPU_SETSIZE;
 }

@@ -33,6 +33,9 @@ typedef struct {
 // Describes the instruction set `arch`. NULL means $STENJIT_ARCH, or else this CPU's best.
 bool target_describe(Target *target, const char *arch, Error *error);
 
+// That this thread may run on.
+int usable_cores(void);
+
 // 90 for sm_90.
 int target_capability(const Target *target);
 

@@ -109,7 +109,7 @@ static ExitStatus bench_spec(sj_program *program, const Arguments *arguments) {
     Benchmark benchmark = {0};
     Json settings;
     int64_t limit = 0;
-    ExitStatus status = setup_prepare(program, arguments, true);
+    ExitStatus status = setup_prepare(program, arguments, PREPARE_FULLY);
     if (status)
         return status;
     if (require_step(program) || run_json_settings(&settings, arguments->arena, program) ||

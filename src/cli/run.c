@@ -134,11 +134,13 @@ static ExitStatus run_spec(sj_program *program, const Arguments *arguments) {
         .saved_not_finite = ARENA_ARRAY(arguments->arena, int64_t, arguments->saves.count),
     };
     Json settings;
-    ExitStatus status = setup_prepare(program, arguments, true);
+    ExitStatus status = setup_prepare(program, arguments, PREPARE_QUICKLY);
     if (!status && arguments->json)
         status = run_json_settings(&settings, arguments->arena, program);
     if (!status)
         status = simulate(&simulation);
+    if (!status && program_finish_compiling(program) != SJ_OK)
+        status = say_failure(program);
     if (!status && arguments->json)
         status = print_json(&simulation, &settings);
     return status ? status : check_finite(&simulation);

@@ -47,14 +47,15 @@ static ExitStatus apply_sets(sj_program *program, const Arguments *arguments) {
     return STATUS_OK;
 }
 
-static ExitStatus open_program(const Arguments *arguments, bool is_reference,
-                               sj_program **program) {
+typedef enum { OPEN_FIRST, OPEN_AGAIN, OPEN_REFERENCE } Opening;
+
+static ExitStatus open_program(const Arguments *arguments, Opening opening, sj_program **program) {
     *program = sj_open_file(arguments->operand);
-    if (!is_reference)
+    if (opening == OPEN_FIRST)
         sj_set_callback(*program, pass_on_message, (void *)arguments);
     if (sj_error(*program))
         return say_failure(*program);
-    ExitStatus status = apply_options(*program, arguments, is_reference);
+    ExitStatus status = apply_options(*program, arguments, opening == OPEN_REFERENCE);
     return status ? status : apply_sets(*program, arguments);
 }
 
@@ -63,16 +64,20 @@ ExitStatus setup_with_program(const Arguments *arguments, ProgramWork *work) {
     if (status)
         return status;
     sj_program *program;
-    status = open_program(arguments, false, &program);
+    status = open_program(arguments, OPEN_FIRST, &program);
     if (!status)
         status = work(program, arguments);
     sj_close(program);
     return status;
 }
 
+ExitStatus setup_open_again(const Arguments *arguments, sj_program **program) {
+    return open_program(arguments, OPEN_AGAIN, program);
+}
+
 ExitStatus setup_open_reference(const Arguments *arguments, const char *arch,
                                 sj_program **program) {
-    ExitStatus status = open_program(arguments, true, program);
+    ExitStatus status = open_program(arguments, OPEN_REFERENCE, program);
     return status || sj_set_option(*program, "arch", arch) == SJ_OK ? status
                                                                     : say_failure(*program);
 }
@@ -92,18 +97,19 @@ static ExitStatus check_names(sj_program *program, const Arguments *arguments) {
     return STATUS_OK;
 }
 
-ExitStatus setup_prepare(sj_program *program, const Arguments *arguments, bool warn) {
+ExitStatus setup_prepare(sj_program *program, const Arguments *arguments, Preparation preparation) {
     ExitStatus status = check_names(program, arguments);
     if (status)
         return status;
     const char **saved = ARENA_ARRAY(arguments->arena, const char *, arguments->saves.count);
     for (int i = 0; i < arguments->saves.count; i++)
         saved[i] = arguments->saves.items[i].name;
-    if (program_prepare_run(program, saved, arguments->saves.count, true) != SJ_OK)
+    if (program_prepare_run(program, saved, arguments->saves.count,
+                            preparation == PREPARE_QUICKLY) != SJ_OK)
         return say_failure(program);
     for (int i = 0; !status && i < arguments->loads.count; i++) {
         NamedValue load = arguments->loads.items[i];
-        status = transfer_load(program, load.name, load.value, warn);
+        status = transfer_load(program, load.name, load.value, preparation != PREPARE_AGAIN);
     }
     return status;
 }

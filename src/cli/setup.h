@@ -9,12 +9,21 @@ typedef ExitStatus ProgramWork(sj_program *program, const Arguments *arguments);
 // Opens the spec with the options and --set applied, does the work, and closes it.
 ExitStatus setup_with_program(const Arguments *arguments, ProgramWork *work);
 
-// Opens the same spec for the reference interpreter. It repeats none of the other program's
+// Opens the spec once more, as the other program was opened. It repeats none of that one's
 // warnings. The caller closes `*program`, even after a failure.
+ExitStatus setup_open_again(const Arguments *arguments, sj_program **program);
+
+// The same, for the reference interpreter.
 ExitStatus setup_open_reference(const Arguments *arguments, const char *arch, sj_program **program);
 
+typedef enum {
+    PREPARE_FULLY,
+    PREPARE_QUICKLY, // the first steps may run on slower code
+    PREPARE_AGAIN    // fully, and with no warnings, since an earlier program has given them
+} Preparation;
+
 // Compiles what a run and its saves need, allocates, and writes the loads. `init` has not run yet.
-ExitStatus setup_prepare(sj_program *program, const Arguments *arguments, bool warn);
+ExitStatus setup_prepare(sj_program *program, const Arguments *arguments, Preparation preparation);
 
 // Runs `init`, and finds how many steps --steps or else the `run` line asks for.
 ExitStatus setup_start(sj_program *program, const Arguments *arguments, int64_t *step_limit);

@@ -19,6 +19,7 @@ typedef struct {
     Comparison comparison;
     const char *backend;
     int64_t step; // the last that was compared
+    bool is_in_one_call;
 } Verification;
 
 static ExitStatus find_step_limit(sj_program *program, const Arguments *arguments, int64_t *limit) {
@@ -77,6 +78,7 @@ static void say_mismatch(const Verification *verification) {
         text_append(&text, "after init");
     else
         text_format(&text, "after step %" PRId64, verification->step);
+    text_append(&text, verification->is_in_one_call ? " of steps made in one call" : "");
     text_format(&text, ", the %s '%s' differs", mismatch->kind, mismatch->name);
     for (int i = 0; i < mismatch->rank; i++)
         text_format(&text, "%s%" PRId64 "%s", i ? ", " : " at [", mismatch->point[i],
@@ -88,9 +90,11 @@ static void say_mismatch(const Verification *verification) {
     say_error(STATUS_FAILED, "%s", text_string(&text));
 }
 
-static void put_mismatch(Json *json, const Mismatch *mismatch, int64_t step) {
+static void put_mismatch(Json *json, const Verification *verification) {
+    const Mismatch *mismatch = &verification->comparison.mismatch;
     json_open(json, "difference", '{');
-    json_put_integer(json, "step", step);
+    json_put_integer(json, "step", verification->step);
+    json_put_bool(json, "in_one_call", verification->is_in_one_call);
     json_put_string(json, "kind", mismatch->kind);
     json_put_string(json, "name", mismatch->name);
     json_open(json, "point", '[');
@@ -110,7 +114,7 @@ static void print_json(const Verification *verification, bool agrees) {
     json_put_bool(&json, "bit_for_bit", verification->comparison.needs_bits);
     json_put_bool(&json, "agrees", agrees);
     if (!agrees)
-        put_mismatch(&json, &verification->comparison.mismatch, verification->step);
+        put_mismatch(&json, verification);
     json_print(&json);
 }
 
@@ -134,6 +138,20 @@ static ExitStatus conclude(const Verification *verification, bool agrees) {
     return agrees ? STATUS_OK : STATUS_FAILED;
 }
 
+// Steps share a pass over the grid only if one call makes them, so a new program does that.
+static ExitStatus verify_in_one_call(Verification *verification) {
+    Comparison *comparison = &verification->comparison;
+    verification->is_in_one_call = true;
+    ExitStatus status = setup_open_again(verification->arguments, &comparison->program);
+    if (!status)
+        status = setup_prepare(comparison->program, verification->arguments, PREPARE_AGAIN);
+    if (!status)
+        status = conclude(verification, sj_run(comparison->program, verification->step) == SJ_OK &&
+                                            comparison_check_state(comparison, verification->step));
+    sj_close(comparison->program);
+    return status;
+}
+
 static ExitStatus verify_pair(sj_program *program, sj_program *reference,
                               const Arguments *arguments) {
     int64_t limit = 0;
@@ -148,19 +166,21 @@ static ExitStatus verify_pair(sj_program *program, sj_program *reference,
                                         strcmp(facts.real, "f32") == 0),
         .backend = arena_format(arguments->arena, "%s", facts.backend),
     };
-    return conclude(&verification, agree_throughout(&verification, limit));
+    bool agrees = agree_throughout(&verification, limit);
+    return agrees && verification.step > 1 && facts.joins_steps ? verify_in_one_call(&verification)
+                                                                : conclude(&verification, agrees);
 }
 
 static ExitStatus verify_spec(sj_program *program, const Arguments *arguments) {
     sj_program *reference = NULL;
-    ExitStatus status = setup_prepare(program, arguments, true);
+    ExitStatus status = setup_prepare(program, arguments, PREPARE_FULLY);
     ProgramFacts facts;
     if (!status && program_facts(program, &facts) != SJ_OK)
         status = say_failure(program);
     if (!status)
         status = setup_open_reference(arguments, facts.arch, &reference);
     if (!status)
-        status = setup_prepare(reference, arguments, false);
+        status = setup_prepare(reference, arguments, PREPARE_AGAIN);
     if (!status)
         status = verify_pair(program, reference, arguments);
     sj_close(reference);

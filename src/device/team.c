@@ -1,7 +1,9 @@
 #include "device/team.h"
 
+#include <limits.h>
 #include <sched.h>
 
+#include "base/clock.h"
 #include "base/numbers.h"
 #include "device/float_mode.h"
 
@@ -9,8 +11,10 @@
 #include <omp.h>
 #endif
 
-// A waiting thread spins this often, then yields: the one it waits for may need its core.
-enum { SPINS = 400, THREAD_BITS = 16 };
+// A waiting thread spins, then yields, since the one that it waits for may need its core. After
+// some milliseconds it sleeps, which leaves the core to other programs.
+enum { SPINS = 400, YIELDS = 4000, THREAD_BITS = 16 };
+enum { SLEEP_GROWTH = 20, LONGEST_SLEEP = 1000 }; // microseconds
 
 struct Queue {
     // The leader writes this line, and the others the next.
@@ -18,13 +22,19 @@ struct Queue {
     Job *job;
     const void *context;
     size_t context_bytes;
-    _Alignas(CACHE_LINE) atomic_uint_fast64_t finished; // parts of jobs, ever
-    _Alignas(CACHE_LINE) uint64_t handed_out;
-    int size;
+    _Alignas(CACHE_LINE) atomic_int_fast64_t finished; // parts of jobs, ever
+    _Alignas(CACHE_LINE) int64_t handed_out;
+    int size, limit;
 };
 
-static void pause_briefly(int spins) {
-    if (spins >= SPINS) {
+// Counts in `turns` how long this wait has lasted.
+static void pause_briefly(int *turns) {
+    if (*turns >= SPINS + YIELDS) {
+        *turns += *turns < SPINS + YIELDS + LONGEST_SLEEP / SLEEP_GROWTH;
+        clock_sleep((long)SLEEP_GROWTH * (*turns - SPINS - YIELDS));
+        return;
+    }
+    if (++*turns > SPINS) {
         sched_yield();
         return;
     }
@@ -36,9 +46,8 @@ static void pause_briefly(int spins) {
 }
 
 void team_await(const atomic_int_fast64_t *counter, int64_t value) {
-    for (int spins = 0; atomic_load_explicit(counter, memory_order_acquire) < value;
-         spins += spins < SPINS)
-        pause_briefly(spins);
+    for (int turns = 0; atomic_load_explicit(counter, memory_order_acquire) < value;)
+        pause_briefly(&turns);
 }
 
 // An order for no threads dismisses the team.
@@ -49,11 +58,15 @@ static void give_order(Queue *team, int threads) {
 }
 
 int team_size(const Queue *team) {
-    return team->size;
+    return (int)smaller(team->size, team->limit);
+}
+
+void team_limit(Queue *team, int threads) {
+    team->limit = threads;
 }
 
 void team_run(Queue *team, int threads, Job *job, const void *context, size_t bytes) {
-    threads = (int)smaller(threads, team->size);
+    threads = (int)smaller(threads, team_size(team));
     if (threads == 1) {
         job(context, 0, 1);
         return;
@@ -61,23 +74,21 @@ void team_run(Queue *team, int threads, Job *job, const void *context, size_t by
     team->job = job;
     team->context = context;
     team->context_bytes = bytes;
-    team->handed_out += (uint64_t)threads - 1;
+    team->handed_out += threads - 1;
     give_order(team, threads);
     job(context, 0, threads);
-    for (int spins = 0;
-         atomic_load_explicit(&team->finished, memory_order_acquire) != team->handed_out;
-         spins += spins < SPINS)
-        pause_briefly(spins);
+    team_await(&team->finished, team->handed_out);
 }
 
 #ifdef _OPENMP
 
 // A thread may miss orders that do not concern it, but never one that does.
 static void follow(Queue *team, int thread) {
+    int turns = 0;
     for (uint64_t last = 0;;) {
         uint64_t order = atomic_load_explicit(&team->order, memory_order_acquire);
-        for (int spins = 0; order == last; spins += spins < SPINS) {
-            pause_briefly(spins);
+        while (order == last) {
+            pause_briefly(&turns);
             order = atomic_load_explicit(&team->order, memory_order_acquire);
         }
         last = order;
@@ -85,6 +96,7 @@ static void follow(Queue *team, int thread) {
         if (threads == 0)
             return;
         if (thread < threads) {
+            turns = 0;
             for (size_t at = 0; at < team->context_bytes; at += CACHE_LINE)
                 __builtin_prefetch((const char *)team->context + at);
             team->job(team->context, thread, threads);
@@ -135,7 +147,7 @@ int default_thread_count(void) {
 
 void team_gather(int threads, bool flushes_denormals, void (*lead)(Queue *team, void *context),
                  void *context) {
-    Queue team = {.size = 1};
+    Queue team = {.size = 1, .limit = INT_MAX};
 #ifdef _OPENMP
     if (threads > 1) {
         gather_threads(&team, threads, flushes_denormals, lead, context);

@@ -16,6 +16,9 @@ void team_gather(int threads, bool flushes_denormals, void (*lead)(Queue *team, 
 
 int team_size(const Queue *team);
 
+// Leaves the other threads idle, until it is called again.
+void team_limit(Queue *team, int threads);
+
 // Runs the job on at most `threads` of the team, this one among them, and waits for it. The others
 // fetch the `bytes` of the context all at once, rather than one cache miss after another.
 void team_run(Queue *team, int threads, Job *job, const void *context, size_t bytes);

@@ -139,14 +139,26 @@ static const char *kernel_text(const Unit *unit, const Kernel *kernel) {
     return text_string(&text);
 }
 
+// A function that is not exact gets a name that the compiler does not know. It could otherwise fold
+// or merge calls, and round them otherwise than the library does.
+static void print_library_function(Op op, const char *type, const char *suffix, Text *text) {
+    const char *name = OPERATORS[op].library_name;
+    if (op >= OP_CBRT)
+        text_format(text, "#define %s%s library_%s%s\n", name, suffix, name, suffix);
+    text_format(text, "%s %s%s(%s", type, name, suffix, type);
+    for (int i = 1; i < OPERATORS[op].operands; i++)
+        text_format(text, ", %s", type);
+    if (op >= OP_CBRT)
+        text_format(text, ") __asm__(\"%s%s\") __attribute__((const)", name, suffix);
+    text_append(text, ");\n");
+}
+
 static void print_library_declarations(Text *text) {
-    static const char *const F64[] = {"", "double", "double, double", "double, double, double"};
-    static const char *const F32[] = {"", "float", "float, float", "float, float, float"};
-    for (int op = 0; op < OP_COUNT; op++) {
-        const Operator *entry = &OPERATORS[op];
-        if (entry->library_name)
-            text_format(text, "double %s(%s); float %sf(%s);\n", entry->library_name,
-                        F64[entry->operands], entry->library_name, F32[entry->operands]);
+    for (Op op = 0; op < OP_COUNT; op++) {
+        if (!OPERATORS[op].library_name)
+            continue;
+        print_library_function(op, "double", "", text);
+        print_library_function(op, "float", "f", text);
     }
 }
 

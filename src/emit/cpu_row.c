@@ -65,8 +65,13 @@ static void print_combination(Row *row, int number, int rows) {
         value = arena_format(printer->arena, "vselect_%s(lanes_within(%s), %s, SPLAT(%s, %s))",
                              type, lanes_of_box(printer, &output->box), value, type,
                              identity(printer->arena, output));
-    text_format(&printer->body->text, "        total%d = %s%s_%s(total%d, %s);\n", number,
-                printer->lanes > 1 ? "v" : "", combiner(output->reduction), type, number, value);
+    const char *total = arena_format(printer->arena, "total%d", number);
+    int total_lanes = row->kernel->form.total_lanes;
+    if (total_lanes > 1)
+        total = arena_format(printer->arena, "%s[%s & %d]", total,
+                             index_name(printer, printer->row_axis), total_lanes - 1);
+    text_format(&printer->body->text, "        %s = %s%s_%s(%s, %s);\n", total,
+                printer->lanes > 1 ? "v" : "", combiner(output->reduction), type, total, value);
 }
 
 // Vectors handle the axis along the row by themselves.
@@ -178,6 +183,7 @@ static void print_bodies(Row *row) {
 
 static void print_totals(Row *row, Text *start, Text *finish) {
     Printer *printer = row->printer;
+    int lanes = (int)larger(printer->lanes, row->kernel->form.total_lanes);
     for (int i = 0; i < row->kernel->outputs.count; i++) {
         const KernelOutput *output = &row->kernel->outputs.items[i];
         if (!output->combines)
@@ -190,11 +196,17 @@ static void print_totals(Row *row, Text *start, Text *finish) {
         const char *type = type_name(output->value->type);
         if (printer->lanes > 1) {
             text_format(start, "    v%s total%d = SPLAT(%s, %s);\n", type, i, type, nothing);
-            text_format(finish, "    COMBINE_LANES(%s_f64, %s, total%d);\n", combine, target, i);
+        } else if (lanes > 1) {
+            text_format(start, "    %s total%d[%d];\n    FILL_LANES(%d, total%d, %s);\n", type, i,
+                        lanes, lanes, i, nothing);
         } else {
             text_format(start, "    %s total%d = %s;\n", type, i, nothing);
-            text_format(finish, "    %s = %s_f64(%s, total%d);\n", target, combine, target, i);
         }
+        if (lanes > 1)
+            text_format(finish, "    COMBINE_LANES(%d, %s_f64, %s, total%d);\n", lanes, combine,
+                        target, i);
+        else
+            text_format(finish, "    %s = %s_f64(%s, total%d);\n", target, combine, target, i);
     }
 }
 

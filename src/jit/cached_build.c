@@ -1,7 +1,6 @@
 #include "jit/cached_build.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -71,12 +70,6 @@ static void *compile_claimed(void *context) {
     return NULL;
 }
 
-static int usable_cores(void) {
-    cpu_set_t cores;
-    // It fails only if there are more than the set can hold.
-    return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : CPU_SETSIZE;
-}
-
 // OpenMP's threads would spin while a compiler runs, and inside a host's parallel region there
 // would be just one.
 static void compile_misses(Build *build) {
@@ -135,7 +128,8 @@ bool cached_build(const Builder *builder, BuildJob *job, Error *error) {
         return error_set(error, "out of memory while compiling");
 
     search_cache(&build);
-    bool is_built = build.miss_count == 0 || build_misses(&build, error);
+    bool is_built =
+        build.miss_count == 0 || (!job->wants_only_cached && build_misses(&build, error));
     free(build.misses);
     for (int i = 0; !is_built && job->modules && i < job->source_count; i++) {
         builder->unload(job->modules[i]);

@@ -24,6 +24,7 @@ typedef struct {
     int symbol_count;
     const Reporter *reporter;
     bool flushes_denormals; // a GPU's code has that compiled in
+    bool wants_only_cached; // if something is not, the build fails and sets no error
     void **modules;         // receives one for each source; NULL to fill the cache and load nothing
     int built;              // receives the number of binaries that were not found in the cache
 } BuildJob;

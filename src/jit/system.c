@@ -32,7 +32,7 @@ static bool build(BuildJob *job, Error *error) {
     Builder builder = {&toolchain, toolchain_key(&toolchain, job->target), compile, module_load,
                        module_unload};
     bool is_built = cached_build(&builder, job, error);
-    if (job->built || !is_built)
+    if (job->built || error_is_set(error))
         toolchain_remove_abandoned();
     return is_built;
 }

@@ -33,6 +33,7 @@ typedef struct {
 // How a CPU runs a kernel.
 typedef struct {
     int lanes;            // 1 for scalar code
+    int total_lanes;      // if more than 1, scalar code adds in the order that so many lanes would
     int unroll;           // rows along the outermost axis that are computed together
     Box interior;         // no boundary rule applies here; along the row it is whole vectors
     bool has_own_edges;   // each vector outside the interior of a row has code of its own

@@ -78,17 +78,20 @@ static void cut(Trial *trial, const Kernel *kernel, const char *reason, bool is_
         end_run(trial);
 }
 
-static const char *whole_array_reason(const Trial *trial, const Kernel *kernel, int array) {
+static const char *conflict_reason(const Trial *trial, const Kernel *kernel, int array) {
+    Arena *arena = trial->planner->arena;
+    const char *name = kernel->arrays.items[array].name;
     if (kernel->part->cut)
         return kernel->part->cut;
-    return arena_format(trial->planner->arena, "it needs all of %s at once",
-                        kernel->arrays.items[array].name);
+    return kernel->part->role == ROLE_APART
+               ? arena_format(arena, "it needs all of %s at once", name)
+               : arena_format(arena, "%s is read far from where it is assigned", name);
 }
 
 static void try_apart(Trial *trial, const Kernel *kernel, bool is_conditional) {
     int conflict = ledger_overtake(&trial->ledger, kernel, trial->tiling->most_set_aside);
     if (conflict != NO_CONFLICT)
-        cut(trial, kernel, whole_array_reason(trial, kernel, conflict), is_conditional);
+        cut(trial, kernel, conflict_reason(trial, kernel, conflict), is_conditional);
     for (int i = 0; i < kernel->arrays.count && conflict == NO_CONFLICT; i++) {
         const KernelArray *array = &kernel->arrays.items[i];
         if (array->is_stored && ledger_use(&trial->ledger, array)->loads.exists)
@@ -109,7 +112,7 @@ static void try_launch(Trial *trial, const Kernel *kernel, bool is_conditional) 
     if (conflict == NO_CONFLICT)
         conflict = ledger_moves_sites(&trial->ledger, kernel);
     if (conflict != NO_CONFLICT) {
-        cut(trial, kernel, whole_array_reason(trial, kernel, conflict), is_conditional);
+        cut(trial, kernel, conflict_reason(trial, kernel, conflict), is_conditional);
         if (is_conditional)
             return;
         skew = (Skew){0};

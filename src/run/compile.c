@@ -1,22 +1,14 @@
 // Gets a machine's kernels compiled and loaded.
 #include "plan/time_tiles.h"
-#include "run/machine.h"
+#include "run/code.h"
 
 // Past this much source, compiling two units side by side saves more than starting a compiler
 // costs.
 enum { UNIT_BYTES = 40000 };
 
-// Routines that are compiled together. Batches do not depend on what is asked for, so every use of
-// a spec finds the same binaries in the cache.
-typedef struct {
-    KernelList kernels;
-    SourceCode source;
-    int first_module;
-} Batch;
-
-typedef LIST(Batch) BatchList;
-
-// A GPU's compiler takes long to start, so there everything is one batch.
+// Routines of one batch are compiled together. Batches do not depend on what is asked for, so every
+// use of a spec finds the same binaries in the cache. A GPU's compiler takes long to start, so
+// there everything is one batch.
 static int batch_number(const Machine *machine, int routine) {
     enum { INIT, STEPPING, NUMBERS, FIRST_SINGLE };
     if (context_is_gpu(&machine->context))
@@ -34,22 +26,33 @@ static int batch_number(const Machine *machine, int routine) {
     }
 }
 
+void code_add(Machine *machine, Code *code, const KernelList *kernels, const Compiler *compiler) {
+    Arena *arena = machine->program->graph.arena;
+    SourceCode source =
+        machine->backend->emit(&(EmitJob){machine->program, &machine->context.target, kernels,
+                                          compiler->is_serial ? SIZE_MAX : UNIT_BYTES});
+    for (int i = 0; i < kernels->count; i++) {
+        source.places[i].unit += code->units.count;
+        LIST_APPEND(arena, code->kernels, kernels->items[i]);
+        LIST_APPEND(arena, code->places, source.places[i]);
+    }
+    for (int i = 0; i < source.units.count; i++)
+        LIST_APPEND(arena, code->units, source.units.items[i]);
+}
+
 // Marks the routines that it takes.
-static Batch emit_batch(Machine *machine, int number, bool *is_taken) {
+static void add_batch(Machine *machine, Code *code, int number, bool *is_taken) {
     Program *program = machine->program;
-    Batch batch = {0};
+    KernelList batch = {0};
     for (int i = 0; i < program->routines.count; i++) {
         const KernelList *kernels = &machine->plan->routines[i].kernels;
         if (batch_number(machine, i) != number)
             continue;
         is_taken[i] = true;
         for (int j = 0; j < kernels->count; j++)
-            LIST_APPEND(program->graph.arena, batch.kernels, kernels->items[j]);
+            LIST_APPEND(program->graph.arena, batch, kernels->items[j]);
     }
-    size_t unit_bytes = machine->backend->compiler->is_serial ? SIZE_MAX : UNIT_BYTES;
-    batch.source = machine->backend->emit(
-        &(EmitJob){program, &machine->context.target, &batch.kernels, unit_bytes});
-    return batch;
+    code_add(machine, code, &batch, machine->backend->compiler);
 }
 
 static void list_symbols(Arena *arena, BuildJob *job) {
@@ -66,54 +69,101 @@ static void list_symbols(Arena *arena, BuildJob *job) {
     job->symbol_count = symbols.count;
 }
 
-// The machine makes room for the modules first, so that none is lost if memory runs out.
-static void build(Machine *machine, const char *const *sources, int count, bool loads) {
+BuildJob code_job(Machine *machine, const Code *code) {
+    Arena *arena = machine->program->graph.arena;
+    BuildJob job = {code->units.items,
+                    code->units.count,
+                    &machine->context.target,
+                    .reporter = machine->reporter,
+                    .flushes_denormals = machine->context.options.flushes_denormals,
+                    .modules = ARENA_ARRAY(arena, void *, code->units.count)};
+    list_symbols(arena, &job);
+    return job;
+}
+
+// The machine makes room for the modules first, so that none is lost if memory runs out. Returns
+// false if the job asks only for what is cached, and something is not.
+static bool build(Machine *machine, BuildJob *job) {
     Arena *arena = machine->program->graph.arena;
     int first = machine->modules.count;
-    BuildJob job = {sources, count, &machine->context.target, .reporter = machine->reporter,
-                    .flushes_denormals = machine->context.options.flushes_denormals};
-    list_symbols(arena, &job);
-    void **modules = ARENA_ARRAY(arena, void *, first + count);
+    void **modules = ARENA_ARRAY(arena, void *, first + job->source_count);
     for (int i = 0; i < first; i++)
         modules[i] = machine->modules.items[i];
-    job.modules = loads ? modules + first : NULL;
-    bool succeeded = machine->backend->compiler->build(&job, arena->error);
-    machine->binaries_built += job.built;
+    if (job->modules)
+        job->modules = modules + first;
+    bool succeeded = machine->backend->compiler->build(job, arena->error);
+    machine->binaries_built += job->built;
+    if (!succeeded && job->wants_only_cached && !error_is_set(arena->error))
+        return false;
     if (!succeeded)
         arena_fail(arena, "the compiler failed");
     machine->modules.items = modules;
-    machine->modules.count += loads ? count : 0;
+    machine->modules.count += job->modules ? job->source_count : 0;
+    return true;
 }
 
-static AnyFunction *load_code(Machine *machine, int module, const char *symbol) {
-    Arena *arena = machine->program->graph.arena;
-    AnyFunction *code = machine->device->load(&machine->context, machine->backend->compiler,
-                                              machine->modules.items[module], symbol, arena->error);
-    if (!code)
-        arena_fail(arena, "the compiled code could not be loaded");
-    return code;
+bool code_connect(Machine *machine, const Code *code, const Compiler *compiler,
+                  void *const *modules, Error *error) {
+    for (int i = 0; i < code->kernels.count; i++) {
+        KernelPlace place = code->places.items[i];
+        AnyFunction *function = machine->device->load(&machine->context, compiler,
+                                                      modules[place.unit], place.symbol, error);
+        if (!function)
+            return false;
+        code->kernels.items[i]->code = function;
+    }
+    return true;
 }
 
-static void connect_kernels(Machine *machine, const Batch *batch, Purpose purpose) {
-    for (int i = 0; i < batch->kernels.count; i++) {
-        Kernel *kernel = batch->kernels.items[i];
-        KernelPlace place = batch->source.places[i];
-        int module = batch->first_module + place.unit;
-        if (kernel->gpu)
-            kernel->gpu->resources =
-                machine->backend->compiler->resources(machine->modules.items[module], place.symbol);
-        if (purpose == COMPILE_FOR_RUN)
-            kernel->code = load_code(machine, module, place.symbol);
+static void note_resources(const Machine *machine, const Code *code, void *const *modules) {
+    for (int i = 0; i < code->kernels.count && context_is_gpu(&machine->context); i++) {
+        KernelPlace place = code->places.items[i];
+        code->kernels.items[i]->gpu->resources =
+            machine->backend->compiler->resources(modules[place.unit], place.symbol);
     }
 }
 
+// It is in the last module that was built.
+static void load_copy_kernel(Machine *machine) {
+    Arena *arena = machine->program->graph.arena;
+    machine->context.copy_kernel = machine->device->load(
+        &machine->context, machine->backend->compiler,
+        machine->modules.items[machine->modules.count - 1], GPU_COPY_SYMBOL, arena->error);
+    if (!machine->context.copy_kernel)
+        arena_fail(arena, "the compiled code could not be loaded");
+}
+
 void machine_compile_copy(Machine *machine) {
-    DeviceContext *context = &machine->context;
-    if (!context_is_gpu(context) || context->copy_kernel)
+    Arena *arena = machine->program->graph.arena;
+    if (!context_is_gpu(&machine->context) || machine->context.copy_kernel)
         return;
-    const char *source = emit_gpu_copy(machine->program->graph.arena, &context->target);
-    build(machine, &source, 1, true);
-    context->copy_kernel = load_code(machine, machine->modules.count - 1, GPU_COPY_SYMBOL);
+    Code code = {0};
+    LIST_APPEND(arena, code.units, emit_gpu_copy(arena, &machine->context.target));
+    BuildJob job = code_job(machine, &code);
+    build(machine, &job);
+    load_copy_kernel(machine);
+}
+
+static void build_code(Machine *machine, const Code *code, Purpose purpose) {
+    Arena *arena = machine->program->graph.arena;
+    BuildJob job = code_job(machine, code);
+    job.modules = purpose == COMPILE_FOR_CACHE ? NULL : job.modules;
+    job.wants_only_cached =
+        purpose == COMPILE_FOR_QUICK_START && machine->backend->compiler == &SYSTEM_COMPILER;
+    if (!build(machine, &job)) {
+        if (can_start_quickly(machine, code) && start_quickly(machine, code))
+            return;
+        job.wants_only_cached = false;
+        build(machine, &job);
+    }
+    if (job.modules)
+        note_resources(machine, code, job.modules);
+    if (purpose < COMPILE_FOR_RUN)
+        return;
+    if (!code_connect(machine, code, machine->backend->compiler, job.modules, arena->error))
+        arena_fail(arena, "the compiled code could not be loaded");
+    if (context_is_gpu(&machine->context))
+        load_copy_kernel(machine);
 }
 
 static void create_tilers(Machine *machine, RoutineSet routines) {
@@ -133,27 +183,14 @@ void machine_compile(Machine *machine, RoutineSet routines, Purpose purpose) {
         return;
     bool *is_taken =
         arena_copy(arena, machine->is_compiled, sizeof(bool) * (size_t)program->routines.count);
-    BatchList batches = {0};
-    LIST(const char *) sources = {0};
-    for (int i = 0; i < routines.count; i++) {
-        if (is_taken[routines.numbers[i]])
-            continue;
-        Batch batch = emit_batch(machine, batch_number(machine, routines.numbers[i]), is_taken);
-        batch.first_module = machine->modules.count + sources.count;
-        for (int j = 0; j < batch.source.units.count; j++)
-            LIST_APPEND(arena, sources, batch.source.units.items[j]);
-        LIST_APPEND(arena, batches, batch);
-    }
-    bool loads = purpose != COMPILE_FOR_CACHE;
-    if (sources.count)
-        build(machine, sources.items, sources.count, loads);
-    for (int i = 0; i < batches.count && loads; i++)
-        connect_kernels(machine, &batches.items[i], purpose);
-    if (purpose != COMPILE_FOR_RUN)
+    Code code = {0};
+    for (int i = 0; i < routines.count; i++)
+        if (!is_taken[routines.numbers[i]])
+            add_batch(machine, &code, batch_number(machine, routines.numbers[i]), is_taken);
+    if (code.units.count)
+        build_code(machine, &code, purpose);
+    if (purpose < COMPILE_FOR_RUN)
         return;
-    if (sources.count && context_is_gpu(&machine->context))
-        machine->context.copy_kernel =
-            load_code(machine, machine->modules.count - 1, GPU_COPY_SYMBOL);
     machine_compile_copy(machine);
     create_tilers(machine, routines);
     machine->is_compiled = is_taken;

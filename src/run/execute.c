@@ -1,4 +1,5 @@
 // Walks a routine's plan: launches its kernels, and does the host's part between them.
+#include "base/clock.h"
 #include "device/float_mode.h"
 #include "reference/reference.h"
 #include "run/machine.h"
@@ -30,6 +31,8 @@ static void assign_results(Machine *machine, const Kernel *kernel, const double 
 
 static bool launch(Execution *execution, const Kernel *kernel) {
     Machine *machine = execution->machine;
+    if (machine->builds_waiting && !execution_switch_code(execution))
+        return false;
     uniform_forget(&machine->uniforms);
     Launch launch = {
         kernel,           uniform_limited_box(&machine->uniforms, &kernel->box, &kernel->limits),
@@ -179,7 +182,10 @@ bool machine_execute(Machine *machine, RoutineSet routines,
     const KernelList *kernels[MOST_ROUTINES_AT_ONCE];
     for (int i = 0; i < routines.count; i++)
         kernels[i] = &machine->plan->routines[routines.numbers[i]].kernels;
-    Session session = {{machine, NULL, error}, work, context, false};
+    Session session = {{machine, NULL, error, machine->builds_waiting ? clock_seconds() : 0},
+                       work,
+                       context,
+                       false};
     machine->device->with_queue(&machine->context, kernels, routines.count, work_with_queue,
                                 &session);
     if (!session.succeeded)

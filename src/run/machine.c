@@ -70,6 +70,7 @@ View machine_view(const Machine *machine, int slot) {
 }
 
 void machine_destroy(Machine *machine) {
+    machine_end_quick_starts(machine);
     for (int i = 0; i < machine->plan->slots.count; i++)
         if (machine->buffers[i].memory.allocation)
             machine->device->release(&machine->context, &machine->buffers[i].memory);

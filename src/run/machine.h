@@ -12,6 +12,8 @@ struct Buffer {
     void *origin; // where the point with all indices 0 is, or NULL if there is no memory yet
 };
 
+typedef struct QuickStart QuickStart;
+
 // Some of a program's routines, by number.
 typedef struct {
     const int *numbers;
@@ -38,6 +40,9 @@ typedef struct {
     bool *is_compiled; // by routine
     LIST(void *) modules;
     int binaries_built;
+    QuickStart *quick_starts;
+    int builds_waiting;    // of those
+    double waited_seconds; // for them, while executing
 
     // Room for any launch or rotation of the plan, so that running allocates nothing.
     LaunchRoom room;
@@ -68,8 +73,9 @@ bool machine_allocate_fields(Machine *machine, int first_array, int count, Error
 // compile.c. These fail through the arena, and need the "C" locale.
 typedef enum {
     COMPILE_FOR_CACHE,
-    COMPILE_FOR_REPORT, // gives each GPU kernel its resources
-    COMPILE_FOR_RUN     // loads the code on the open device
+    COMPILE_FOR_REPORT,     // gives each GPU kernel its resources
+    COMPILE_FOR_RUN,        // loads the code on the open device
+    COMPILE_FOR_QUICK_START // the same, but may load slower code and build the rest meanwhile
 } Purpose;
 
 void machine_compile(Machine *machine, RoutineSet routines, Purpose purpose);
@@ -82,6 +88,7 @@ typedef struct {
     Machine *machine;
     Queue *queue;
     Error *error;
+    double began; // if builds are waiting
 } Execution;
 
 // Calls `work` with an execution in which those routines, compiled and allocated, can be run.
@@ -96,5 +103,13 @@ void machine_assign(Machine *machine, int scalar, double value);
 
 // Waits until all that has been launched has run, and every scalar has its value.
 bool machine_finish(Machine *machine, Error *error);
+
+// quick_start.c
+// Before a launch, gives kernels the optimised code that is ready.
+bool execution_switch_code(Execution *execution);
+// Waits for all of it.
+bool machine_await_code(Machine *machine, Error *error);
+// This waits too, so that the cache is filled.
+void machine_end_quick_starts(Machine *machine);
 
 #endif
