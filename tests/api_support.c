@@ -96,3 +96,40 @@ void assert_values(sj_program *program, const char *name, const double *expected
                          expected[i]);
     free(found);
 }
+
+static const char *describe_difference(const char *name, int64_t element, double found,
+                                       double expected) {
+    static char words[256];
+    if (have_same_bits(found, expected))
+        return NULL;
+    snprintf(words, sizeof words, "element %ld of %s is %.17g, not %.17g", (long)element, name,
+             found, expected);
+    return words;
+}
+
+static const char *difference_in_field(sj_program *program, sj_program *other, const char *name) {
+    int64_t count;
+    double *found = values_named(program, name, &count);
+    double *expected = values_named(other, name, NULL);
+    const char *difference = NULL;
+    for (int64_t i = 0; i < count && !difference; i++)
+        difference = describe_difference(name, i, found[i], expected[i]);
+    free(found);
+    free(expected);
+    return difference;
+}
+
+const char *first_difference(sj_program *program, sj_program *other) {
+    const char *name, *difference = NULL;
+    for (int i = 0; !difference && (name = sj_name(other, SJ_FIELD, i)); i++)
+        difference = difference_in_field(program, other, name);
+    for (int i = 0; !difference && (name = sj_name(other, SJ_SCALAR, i)); i++)
+        difference =
+            describe_difference(name, 0, number_named(program, name), number_named(other, name));
+    return difference;
+}
+
+void assert_same_state(sj_program *program, sj_program *other) {
+    const char *difference = first_difference(program, other);
+    ck_assert_msg(!difference, "%s", difference);
+}

@@ -55,6 +55,10 @@ void write_values(sj_program *program, const char *name, const double *values);
 
 // Tells the zeros apart, and takes any two NaNs as the same.
 bool have_same_bits(double a, double b);
+// Every field and scalar must have the same bits.
+void assert_same_state(sj_program *program, sj_program *other);
+// The first that does not, in words that last until the next call, or NULL.
+const char *first_difference(sj_program *program, sj_program *other);
 void assert_values(sj_program *program, const char *name, const double *expected, int64_t count);
 #define ASSERT_VALUES(program, name, ...)                                                          \
     assert_values(program, name, (const double[]){__VA_ARGS__},                                    \

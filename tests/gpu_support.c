@@ -81,11 +81,6 @@ static void compare_kind(sj_program *program, sj_program *cpu, sj_kind kind, dou
     }
 }
 
-void assert_same_state(sj_program *program, sj_program *other) {
-    compare_kind(program, other, SJ_FIELD, 0);
-    compare_kind(program, other, SJ_SCALAR, 0);
-}
-
 void assert_agrees_with_cpu(const char *backend, const char *schedule, const char *spec, int steps,
                             double tolerance) {
     sj_program *program = open_on(backend, spec);

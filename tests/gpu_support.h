@@ -25,9 +25,6 @@ void copy_to_host(void *data, const void *device, size_t bytes);
 int count_logged(const char *words);
 void clear_log(void);
 
-// Every field and scalar must have the same bits.
-void assert_same_state(sj_program *program, sj_program *other);
-
 // Runs the spec on both, and compares each field and each output that is a number. The tolerance is
 // relative to the largest value of each, and 0 asks for the same bits.
 void assert_agrees_with_cpu(const char *backend, const char *schedule, const char *spec, int steps,

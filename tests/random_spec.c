@@ -43,6 +43,8 @@ char *random_schedule(int seed) {
     fprintf(out, ",x-strip=%d", dice_between(&dice, 1, 4));
     fprintf(out, ",x-edges=%d", dice_chance(&dice, 50));
     fprintf(out, ",x-store=%d", DICE_PICK(&dice, store_costs));
+    if (dice_chance(&dice, 50))
+        fprintf(out, ",depth=3,time-tile=8x2x%d", dice_between(&dice, 1, 3));
     fclose(out);
     return text;
 }
