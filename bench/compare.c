@@ -14,9 +14,9 @@
 
 // Start-up is first, since a child's peak memory counts that of this process when it was spawned.
 static void (*const SECTIONS[SECTION_COUNT])(const Options *options) = {
-    [START_UP] = section_start_up,
-    [WORKLOADS] = section_workloads,
-    [BOUNDARIES] = section_boundaries,
+    [START_UP] = section_start_up, [WORKLOADS] = section_workloads,
+    [TILES] = section_tiles,       [GALLERY] = section_gallery,
+    [SCALING] = section_scaling,   [BOUNDARIES] = section_boundaries,
     [BOUND] = section_bound,
 };
 

@@ -7,18 +7,20 @@
 
 #include "support.h"
 
-static const char *const SECTION_NAMES[SECTION_COUNT] = {[START_UP] = "start-up",
-                                                         [WORKLOADS] = "workloads",
-                                                         [BOUNDARIES] = "boundaries",
-                                                         [BOUND] = "bound"};
+static const char *const SECTION_NAMES[SECTION_COUNT] = {
+    [START_UP] = "start-up", [WORKLOADS] = "workloads",   [TILES] = "tiles", [GALLERY] = "gallery",
+    [SCALING] = "scaling",   [BOUNDARIES] = "boundaries", [BOUND] = "bound"};
 
 static const char HELP[] =
     "Usage: compare [SECTION...] [FLAGS], from the root of the repository\n"
     "\n"
     "Sections, all by default:\n"
     "  start-up         the command's time to start and compile, and its peak memory\n"
-    "  workloads        stenjit beside hand-written loops\n"
-    "  boundaries       the cost of other boundary rules, and of a prime size\n"
+    "  workloads        stenjit beside hand-written loops, all at one step a pass\n"
+    "  tiles            what time tiles gain on large grids\n"
+    "  gallery          what they gain on the specs in stencils/, at every size\n"
+    "  scaling          the rate at ten times the cells, which needs 11 GB\n"
+    "  boundaries       the cost of other boundary rules, and of a prime size, untiled\n"
     "  bound            the caller's arrays beside the library's\n"
     "\n"
     "Flags:\n"
@@ -87,4 +89,12 @@ bool options_select(const Options *options, const char *name) {
 
 long options_size(const Options *options, long usual) {
     return options->size ? options->size : usual;
+}
+
+Options options_untiled(const Options *options) {
+    static char schedule[1024];
+    snprintf(schedule, sizeof schedule, "%s,depth=0", options->schedule);
+    Options untiled = *options;
+    untiled.schedule = schedule;
+    return untiled;
 }

@@ -6,7 +6,16 @@
 
 enum { MOST_ROUNDS = 200 };
 
-typedef enum { START_UP, WORKLOADS, BOUNDARIES, BOUND, SECTION_COUNT } Section;
+typedef enum {
+    START_UP,
+    WORKLOADS,
+    TILES,
+    GALLERY,
+    SCALING,
+    BOUNDARIES,
+    BOUND,
+    SECTION_COUNT
+} Section;
 
 // Strings are borrowed from the arguments.
 typedef struct {
@@ -23,5 +32,8 @@ Options options_parse(int count, char **arguments);
 
 bool options_select(const Options *options, const char *name);
 long options_size(const Options *options, long usual);
+
+// The same, with time tiles turned off. The schedule's text lasts until the next call.
+Options options_untiled(const Options *options);
 
 #endif

@@ -16,8 +16,11 @@ static double time_burst(const Contender *contender) {
 
 // The first burst may compile, so its time is not used.
 static void warm_up(Contender *contender, double burst_seconds) {
-    contender->repeats = 1;
+    bool is_fixed = contender->repeats > 0;
+    contender->repeats += !is_fixed;
     time_burst(contender);
+    if (is_fixed)
+        return;
     double seconds = time_burst(contender);
     while (seconds < burst_seconds / 3) {
         contender->repeats *= 2;

@@ -11,8 +11,9 @@ typedef struct {
     void *context;
     double updates; // in one repeat
 
+    long repeats; // in one burst; if it is 0, the race chooses
+
     // The race fills in the rest.
-    long repeats; // in one burst
     int rounds;
     double rates[MOST_ROUNDS]; // updates a second
 } Contender;

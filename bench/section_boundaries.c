@@ -78,9 +78,10 @@ static void compare_variants(const Workload *workload, int count, const Options 
 }
 
 void section_boundaries(const Options *options) {
+    Options untiled = options_untiled(options);
     printf("\nBoundaries and sizes\n%-14s %5s  %-12s %8s %9s %*s\n", "spec", "n", "change",
            "changed", "unchanged", QUARTILES_WIDTH, "changed / unchanged");
     for (int i = 0; i < COUNT_OF(SPECS); i++)
         if (options_select(options, SPECS[i].name))
-            compare_variants(workload_named(SPECS[i].name), SPECS[i].variants, options);
+            compare_variants(workload_named(SPECS[i].name), SPECS[i].variants, &untiled);
 }

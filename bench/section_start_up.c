@@ -66,7 +66,7 @@ static void measure_memory(const Workload *workload, const Options *options) {
     char *path = format_text("bench/%s.stencil", workload->name);
     char *setting = format_text("n=%ld", size);
     const char *const compile[] = {"compile", path, "--set", setting, NULL};
-    const char *const run[] = {"run", path, "--set", setting, "--steps", "3", NULL};
+    const char *const run[] = {"run", path, "--set", setting, NULL};
     char *cache = scratch_cache_create();
     command_run(cache, options->schedule, compile);
     double peak = command_run(cache, options->schedule, run).peak_bytes;

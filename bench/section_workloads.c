@@ -34,7 +34,8 @@ static void print_row(const Workload *workload, long size, const Contender *cont
 
 // Returns the ratio of stenjit to the plain loops.
 static double compare(const Workload *workload, long size, const Options *options) {
-    sj_program *program = spec_open(workload->name, size, options);
+    Options untiled = options_untiled(options);
+    sj_program *program = spec_open(workload->name, size, &untiled);
     spec_initialise(program);
     double updates = workload_updates_per_step(workload, size);
     int count = workload->single ? CONTENDER_COUNT : SINGLE;
@@ -76,8 +77,9 @@ void section_workloads(const Options *options) {
         if (options_select(options, ALL_WORKLOADS[i].name))
             require_agreement(&ALL_WORKLOADS[i], options);
 
-    printf("\nWorkloads\n%-14s %5s %8s %8s %8s %*s %*s\n", "spec", "n", "stenjit", "plain",
-           "single", QUARTILES_WIDTH, "stenjit / plain", QUARTILES_WIDTH, "stenjit / single");
+    printf("\nWorkloads, at one step a pass\n%-14s %5s %8s %8s %8s %*s %*s\n", "spec", "n",
+           "stenjit", "plain", "single", QUARTILES_WIDTH, "stenjit / plain", QUARTILES_WIDTH,
+           "stenjit / single");
     compare_large_grids(options);
     if (options_select(options, "heat2d"))
         compare(workload_named("heat2d"), IN_CACHE_SIZE, options);

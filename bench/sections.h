@@ -6,6 +6,9 @@
 
 void section_start_up(const Options *options);
 void section_workloads(const Options *options);
+void section_tiles(const Options *options);
+void section_gallery(const Options *options);
+void section_scaling(const Options *options);
 void section_boundaries(const Options *options);
 void section_bound(const Options *options);
 

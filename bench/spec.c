@@ -8,7 +8,11 @@
 #include "support.h"
 
 char *spec_read(const char *name) {
-    char *path = format_text("bench/%s.stencil", name);
+    return spec_read_in("bench", name);
+}
+
+char *spec_read_in(const char *folder, const char *name) {
+    char *path = format_text("%s/%s.stencil", folder, name);
     FILE *file = fopen(path, "r");
     char *text = NULL;
     size_t capacity = 0;

@@ -8,6 +8,7 @@
 
 // The text of bench/NAME.stencil, for the caller to free.
 char *spec_read(const char *name);
+char *spec_read_in(const char *folder, const char *name);
 
 // Frees `text`, and gives it back with every `old` replaced. There must be at least one.
 char *spec_substitute(char *text, const char *old, const char *replacement);

@@ -57,6 +57,8 @@ static void end_run(Trial *trial) {
     RunProfile *run = &trial->run;
     for (int i = 0; i < trial->ledger.touched_count; i++) {
         int buffer = trial->ledger.touched[i];
+        if (trial->ledger.uses[buffer].has_own_accesses)
+            continue;
         const Layout *layout = trial->planner->plan->slots.items[buffer];
         double bytes = grid_share(trial, &layout->box) * storage_bytes(layout->storage);
         run->resident_bytes += bytes;
