@@ -12,10 +12,10 @@
 
 // A thread cannot count on more of a last level that a whole chip shares, as the other cores may
 // belong to other virtual machines.
-#define MOST_OF_FAR_LAST_LEVEL (6 * 0x1p20)
+#define MOST_OF_FAR_LAST_LEVEL (8 * 0x1p20)
 
 #define CYCLES_PER_CALL 150.0
-#define CYCLES_PER_ROW_PIECE 80.0 // for each array, until the prefetcher has caught up
+#define CYCLES_PER_PIECE 110.0 // for each array, until the prefetcher has caught up
 
 // How much of what is used over and over no longer fits in a cache.
 static double missed_share(double bytes, double capacity) {
@@ -62,8 +62,9 @@ static double footprint(const TileModel *model, const TileShape *shape, double l
     const RunProfile *run = model->run;
     double points = model->tiling->points;
     for (int place = 0; place < model->tiling->rank; place++) {
-        double width = (double)(shape->sizes[place] + run->reaches[place]);
-        width += place == 0 ? run->rates[0] * fmax(levels - 1, 0) : 0;
+        double skew = place == 0 ? run->rates[0] * fmax(levels - 1, 0)
+                                 : fmin(levels - 1, 1) * run->rates[place];
+        double width = (double)shape->sizes[place] + run->halos[place] + fmax(skew, 0);
         if (shape->sizes[place])
             points *= fmin(1, width / (double)tile_axis_extent(&model->tiling->axes[place]));
     }
@@ -116,23 +117,30 @@ static double cycles_within_column(const TileModel *model, const TileShape *shap
     const RunProfile *run = model->run;
     double whole = footprint(model, shape, shape->depth);
     double level = footprint(model, shape, 1);
-    double from_tile_before = run->spreads[0] / (double)shape->sizes[0];
+    double from_tile_before = run->spreads[0] / (run->spreads[0] + (double)shape->sizes[0]);
     double lost = level2_misses(model, level);
-    double share = (1 - lost) * level2_misses(model, whole) * fmin(1, from_tile_before);
-    double with_halo = level / run->resident_bytes / tile_points(model, shape);
-    double bytes = share * (run->resident_bytes + run->stored_bytes) +
-                   lost * run->untiled_bytes * (1 + with_halo) / 2;
+    double all_bytes = run->resident_bytes + run->stored_bytes;
+    double with_halos = level / run->resident_bytes / tile_points(model, shape);
+    double bytes = (1 - lost) * level2_misses(model, whole) * from_tile_before * all_bytes +
+                   lost * fmax(all_bytes, run->untiled_bytes) * with_halos;
     return bytes * cycles_beyond_level2(model, whole);
 }
 
+// The points of a tile that follow each other in memory.
+static double piece_points(const TileModel *model, const TileShape *shape) {
+    double points = model->tiling->points;
+    for (int place = 0; place < model->tiling->rank; place++)
+        points /= (double)tile_axis_extent(&model->tiling->axes[place]);
+    int place = model->tiling->rank - 1;
+    for (; shape->sizes[place] == 0; place--)
+        points *= (double)tile_axis_extent(&model->tiling->axes[place]);
+    return points * (double)shape->sizes[place];
+}
+
 static double overhead_cycles(const TileModel *model, const TileShape *shape) {
-    const Tiling *tiling = model->tiling;
-    double calls = model->run->launches / tile_points(model, shape);
-    int64_t row_piece =
-        tiling->rank == tiling->grid_rank && tiling->rank > 1 ? shape->sizes[tiling->rank - 1] : 0;
-    double pieces =
-        row_piece ? model->run->untiled_bytes / model->element_bytes / (double)row_piece : 0;
-    return calls * CYCLES_PER_CALL + pieces * CYCLES_PER_ROW_PIECE;
+    double streams = model->run->untiled_bytes / model->element_bytes;
+    return CYCLES_PER_CALL * model->run->launches / tile_points(model, shape) +
+           CYCLES_PER_PIECE * streams / piece_points(model, shape);
 }
 
 double tiled_cycles(const TileModel *model, const TileShape *shape) {

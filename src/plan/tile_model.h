@@ -9,12 +9,14 @@
 // which each kernel runs at most once, such as a step.
 typedef struct {
     int levels, large_launches;
-    bool is_endless;                     // it goes on for longer than any pass
-    double rates[TILE_RANK];             // by which the lag grows in a level
-    double spreads[TILE_RANK];           // the same for the lag and the lead together
-    int64_t reaches[TILE_RANK];          // the widest span of a load of what the run stores
-    double launches, cycles;             // in a level, the second for each point of the grid
-    double untiled_bytes;                // that a level moves for each point, kernel by kernel
+    bool is_endless;            // it goes on for longer than any pass
+    double rates[TILE_RANK];    // by which the lag grows in a level
+    double spreads[TILE_RANK];  // the same for the lag and the lead together
+    int64_t reaches[TILE_RANK]; // the widest span of a load of what the run stores
+    double halos[TILE_RANK];    // the mean of such spans, over all the arrays of all the launches
+    double arrays;              // of those launches
+    double launches, cycles;    // in a level, the second for each point of the grid
+    double untiled_bytes;       // that a level moves for each point, kernel by kernel
     double resident_bytes, stored_bytes; // for each point, of all the buffers that the run touches
     int unroll;                          // the most of any kernel
     int cuts;                            // kernels at which a pass must end

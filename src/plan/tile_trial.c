@@ -38,19 +38,28 @@ static void count_launch(Trial *trial, const Kernel *kernel) {
     run->unroll = (int)larger(run->unroll, kernel->part->variant->form.unroll);
 }
 
+static void count_spans(Trial *trial, const Kernel *kernel, int array) {
+    RunProfile *run = &trial->run;
+    bool is_stored = ledger_use(&trial->ledger, &kernel->arrays.items[array])->stores.exists;
+    bool is_large = !kernel->limits.count && is_large_launch(kernel, &kernel->box);
+    run->arrays += is_large;
+    for (int place = 0; place < trial->tiling->rank && is_stored; place++) {
+        Span span = kernel->part->accesses[array].along[place].loads;
+        int64_t width = span_is_far(span) ? 0 : span.high - span.low;
+        run->reaches[place] = larger(run->reaches[place], width);
+        run->halos[place] += is_large ? (double)width : 0;
+    }
+}
+
 static void count_skew(Trial *trial, const Kernel *kernel, const Skew *skew) {
     RunProfile *run = &trial->run;
     for (int place = 0; place < trial->tiling->rank; place++) {
         run->rates[place] = fmax(run->rates[place], (double)skew->lag[place]);
         run->spreads[place] =
             fmax(run->spreads[place], (double)(skew->lag[place] + skew->lead[place]));
-        for (int i = 0; i < kernel->arrays.count; i++) {
-            Span span = kernel->part->accesses[i].along[place].loads;
-            if (!span_is_far(span) &&
-                ledger_use(&trial->ledger, &kernel->arrays.items[i])->stores.exists)
-                run->reaches[place] = larger(run->reaches[place], span.high - span.low);
-        }
     }
+    for (int i = 0; i < kernel->arrays.count; i++)
+        count_spans(trial, kernel, i);
 }
 
 static void end_run(Trial *trial) {
@@ -162,6 +171,7 @@ static RunProfile for_one_level(RunProfile run, const Tiling *tiling) {
         double seen = run.large_launches > 1 ? levels * (1 - 1.0 / run.large_launches) : 1;
         run.rates[place] /= seen;
         run.spreads[place] /= seen;
+        run.halos[place] /= fmax(run.arrays, 1);
     }
     run.launches /= levels;
     run.cycles /= levels;
