@@ -33,6 +33,7 @@ static const Case CASES[] = {
     {WAVES "step { amount = r * t  advance()  p += deposit(amount, 4 * ir + 0.5, 3.25) }",
      "each point runs in", false},
     {WAVES "step { repeat 5 { advance() }  size += maxval(p) }", "reduces the grid", true},
+    {WAVES "step { advance()  advance() }  run until sum(p) > 1e9", "run line's test", true},
     {WAVES "step { advance()  advance()  p = p[nx-1-ix, iz] }", "is read far from", true},
     {WAVES "step { advance()  advance()  rx = (rx + abs(probe(p, rx, 3))) % 36 }",
      "rx is read far from", true},

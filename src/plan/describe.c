@@ -91,6 +91,8 @@ static void describe_tile_part(Text *text, const TilePart *part, int indent) {
 }
 
 static void describe_tiling(Text *text, const Tiling *tiling) {
+    if (tiling->is_cut_by_stop_test)
+        text_append(text, "  the run line's test ends a pass of time tiles after every step\n");
     if (tiling->depth == 0) {
         text_format(text, "  no time tiles: %s\n", tiling->refusal);
         return;

@@ -15,7 +15,7 @@
 #define MOST_OF_FAR_LAST_LEVEL (8 * 0x1p20)
 
 #define CYCLES_PER_CALL 150.0
-#define CYCLES_PER_PIECE 110.0 // for each array, until the prefetcher has caught up
+#define CYCLES_PER_PIECE 160.0 // for each array, until the prefetcher has caught up
 
 // How much of what is used over and over no longer fits in a cache.
 static double missed_share(double bytes, double capacity) {

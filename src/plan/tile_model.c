@@ -72,15 +72,27 @@ static void try_depths(Search *search) {
     }
 }
 
-// There is room beyond the lag that was foreseen, as sites and branches may add some.
+// A short call gets a shallow pass, which may lose to non-temporal stores.
+static int fewest_launches(const TileModel *model, TileShape shape, double to_beat) {
+    double launches_in_level = (double)model->run->large_launches / model->run->levels;
+    double deepest = shape.depth;
+    for (int launches = 2;; launches++) {
+        shape.depth = launches / launches_in_level;
+        if ((launches + 1) / launches_in_level > deepest || tiled_cycles(model, &shape) < to_beat)
+            return launches;
+    }
+}
+
+// There is room beyond the lag that was foreseen, as sites and branches may add some. A lag much
+// longer than the axis would only add empty tiles.
 static void adopt_shape(Tiling *tiling, const RunProfile *run, const TileShape *shape) {
     tiling->depth = (int)ceil(shape->depth);
     for (int place = 0; place < tiling->rank; place++) {
         TileAxis *axis = &tiling->axes[place];
         double rate = fmax(run->rates[place], run->spreads[place] - run->rates[place]);
         axis->size = shape->sizes[place];
-        axis->most_lag =
-            (int64_t)(1.25 * rate * shape->depth) + run->reaches[place] + 2 * axis->unit;
+        int64_t foreseen = (int64_t)(1.25 * rate * shape->depth) + run->reaches[place];
+        axis->most_lag = smaller(foreseen, 2 * tile_axis_extent(axis)) + 2 * axis->unit;
     }
 }
 
@@ -101,8 +113,10 @@ void choose_tile_shape(Planner *planner, Tiling *tiling, const RunProfile *profi
     double to_beat = schedule_asks_for_tiles(inputs->schedule)
                          ? INFINITY
                          : untiled_cycles(&search.model) / LEAST_GAIN;
-    if (search.least_cycles < to_beat)
-        adopt_shape(tiling, profile, &search.best);
-    else
+    if (search.least_cycles >= to_beat) {
         tiling->refusal = "they would not be faster";
+        return;
+    }
+    adopt_shape(tiling, profile, &search.best);
+    tiling->fewest_launches = fewest_launches(&search.model, search.best, LEAST_GAIN * to_beat);
 }

@@ -16,6 +16,7 @@ typedef struct {
     KernelCost *costs; // by kernel
     int *launches;     // by kernel, in this run
     int launches_left;
+    bool is_cut_by_stop_test;
     RunProfile run, longest; // with totals, rather than figures for a level
 } Trial;
 
@@ -137,14 +138,17 @@ static void try_launch(Trial *trial, const Kernel *kernel, bool is_conditional) 
 
 static void try_steps(Trial *trial, const Steps *steps, bool is_conditional);
 
+// A loop gets a second turn even if its first was long, but nested loops cannot go on doubling.
+static bool goes_on(const Trial *trial, int turn) {
+    return turn == 0 || trial->launches_left > (turn == 1 ? -MOST_LAUNCHES : 0);
+}
+
 static void try_repeat(Trial *trial, const Step *step, bool is_conditional) {
     const Node *count = step->control->value;
     double turns = node_is_constant(count) ? fmin(node_number(count), MOST_TURNS) : MOST_TURNS;
-    for (int turn = 0; turn + 1 <= turns && (turn < 2 || trial->launches_left > 0); turn++) {
+    for (int turn = 0; turn + 1 <= turns && goes_on(trial, turn); turn++) {
         trial->launches_left--;
         try_steps(trial, &step->body, is_conditional);
-        if (trial->launches_left < -MOST_LAUNCHES)
-            return;
     }
 }
 
@@ -161,6 +165,24 @@ static void try_steps(Trial *trial, const Steps *steps, bool is_conditional) {
             try_steps(trial, &step->body, true);
             try_steps(trial, &step->otherwise, true);
         }
+    }
+}
+
+static void try_stop_test(Trial *trial, const KernelList *kernels) {
+    for (int i = 0; i < kernels->count; i++) {
+        if (ledger_overtake(&trial->ledger, kernels->items[i], 0) == NO_CONFLICT)
+            continue;
+        trial->is_cut_by_stop_test = true;
+        end_run(trial);
+    }
+}
+
+static void try_stop_tests(Trial *trial) {
+    const Plan *plan = trial->planner->plan;
+    for (int i = 0; i < plan->program->routines.count; i++) {
+        RoutineKind kind = plan->program->routines.items[i]->kind;
+        if (kind == ROUTINE_UNTIL || kind == ROUTINE_END_TIME)
+            try_stop_test(trial, &plan->routines[i].kernels);
     }
 }
 
@@ -195,9 +217,12 @@ RunProfile try_routine(Planner *planner, int routine, const Tiling *tiling) {
         trial.costs[i] = kernel_cost(planner->graph, kernel, &kernel->form.interior);
     }
     bool recurs = planner->program->routines.items[routine]->kind == ROUTINE_STEP;
-    for (int turn = 0; turn < (recurs ? MOST_TURNS : 1) && (turn < 2 || trial.launches_left > 0);
-         turn++)
+    for (int turn = 0; turn < (recurs ? MOST_TURNS : 1) && goes_on(&trial, turn); turn++) {
         try_steps(&trial, &planner->plan->routines[routine].steps, false);
+        if (recurs)
+            try_stop_tests(&trial);
+    }
     end_run(&trial);
+    trial.longest.is_cut_by_stop_test = trial.is_cut_by_stop_test;
     return for_one_level(trial.longest, tiling);
 }

@@ -124,6 +124,7 @@ void plan_time_tiles(Planner *planner, int routine) {
     for (int place = 0; place < tiling->rank; place++)
         tiling->axes[place] = describe_axis(planner, &plan->kernels, largest->order.axes[place]);
     RunProfile profile = choose_rank(planner, routine, tiling);
+    tiling->is_cut_by_stop_test = profile.is_cut_by_stop_test;
     tiling->grid_rank = largest->order.count;
     choose_tile_shape(planner, tiling, &profile);
     if (tiling->depth > 0)

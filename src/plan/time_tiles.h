@@ -31,12 +31,14 @@ struct Tiling {
     int rank, grid_rank;      // the tiled axes are the outermost of the largest kernel's
     TileAxis axes[TILE_RANK]; // outermost first
     int depth;                // how often a kernel may run in one pass; 0 for no time tiles
-    int most_slabs;           // if the schedule says, or else 0
-    double points;            // of the largest kernel
-    int64_t most_sites;       // of a sparse launch
-    int64_t most_set_aside;   // bytes of an array that is copied, rather than ending a pass
-    KernelList kernels;       // of the routine, without their variants
-    const char *refusal;      // why the depth is 0
+    int fewest_launches;      // large ones, for which a pass is worth making
+    bool is_cut_by_stop_test;
+    int most_slabs;         // if the schedule says, or else 0
+    double points;          // of the largest kernel
+    int64_t most_sites;     // of a sparse launch
+    int64_t most_set_aside; // bytes of an array that is copied, rather than ending a pass
+    KernelList kernels;     // of the routine, without their variants
+    const char *refusal;    // why the depth is 0
 };
 
 typedef enum {
@@ -77,7 +79,6 @@ struct TilePart {
 // there.
 int tiling_slabs(const Tiling *tiling, int64_t spread, int64_t columns, int threads);
 
-// A pass needs two such launches to gain anything.
 static inline bool is_large_launch(const Kernel *kernel, const Box *box) {
     return kernel->part->role == ROLE_DENSE && 4 * box_points(box) >= kernel->part->tiling->points;
 }

@@ -120,7 +120,7 @@ static void launch_one_by_one(const Tiler *tiler, double *results) {
 }
 
 static void make_pass(Tiler *tiler, double *results) {
-    if (tiler->large_stages >= 2)
+    if (tiler->large_stages >= tiler->tiling->fewest_launches)
         pass_run(&tiler->pass, tiler->team, results);
     else
         launch_one_by_one(tiler, results);
