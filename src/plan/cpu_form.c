@@ -20,7 +20,7 @@ enum {
     WORK_PER_THREAD = 6000, // vector additions that outweigh waking a thread
     STRIP_BYTES = 16384,
     PREFETCH_LINES = 8,
-    TILED_PREFETCH_LINES = 2,
+    TILED_PREFETCH_LINES = 3,
     WIDE_SPAN = 5,
     CROWD = 10 // arrays
 };
@@ -226,8 +226,9 @@ CpuForm choose_tiled_form(Planner *planner, const Kernel *kernel) {
     form.spares_shuffles = widest_span(&model, model.row_axis) >= WIDE_SPAN;
     form.streams = false;
     form.tile = 0;
+    bool has_many_streams = form.is_crowded || (kernel->order.count == 3 && form.spares_shuffles);
     if (form.lanes > 1)
-        form.prefetch = CACHE_LINE * schedule_choose(planner->inputs->schedule, KEY_PREFETCH,
-                                                     form.is_crowded ? TILED_PREFETCH_LINES : 0);
+        form.prefetch = CACHE_LINE * schedule_choose(model.schedule, KEY_PREFETCH,
+                                                     has_many_streams ? TILED_PREFETCH_LINES : 0);
     return form;
 }

@@ -7,7 +7,7 @@
 // Bytes that a core moves in a cycle. All the cores at a last-level cache share its way to memory.
 #define NEAR_LAST_LEVEL_RATE 24.0
 #define FAR_LAST_LEVEL_RATE 11.0
-#define MEMORY_RATE 4.0
+#define MEMORY_RATE 3.8
 #define SHARED_MEMORY_RATE 40.0
 
 // A thread cannot count on more of a last level that a whole chip shares, as the other cores may
@@ -93,7 +93,7 @@ static int64_t count_columns(const TileModel *model, const TileShape *shape) {
 static double busy_share(const TileModel *model, const TileShape *shape, int slabs) {
     const TileAxis *outermost = &model->tiling->axes[0];
     double columns = (double)count_columns(model, shape);
-    double sharers = (double)model->threads / slabs;
+    double sharers = fmax(1, (double)model->threads / slabs);
     double tiles = ceil((double)tile_axis_extent(outermost) / slabs / (double)shape->sizes[0]);
     double turns = ceil(columns / sharers) * tiles + fmin(sharers, columns) - 1;
     double seam = model->run->spreads[0] * shape->depth / 2 / (double)tile_axis_extent(outermost);

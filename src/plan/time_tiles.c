@@ -11,12 +11,16 @@ enum {
     FEW_BYTES_ASIDE = 4096
 };
 
-// Seams must not meet. Slabs whose columns are shared get equal numbers of threads.
+// Seams must not meet. Slabs whose columns are shared get equal numbers of threads. With few
+// columns, further slabs let a quick thread relieve a slow one.
 int tiling_slabs(const Tiling *tiling, int64_t spread, int64_t columns, int threads) {
     const TileAxis *axis = &tiling->axes[0];
     int64_t possible = tile_axis_extent(axis) / larger(spread, axis->unit);
     if (tiling->most_slabs)
         return (int)clamp(possible, 1, tiling->most_slabs);
+    int64_t turns = possible / ((int64_t)threads * SLAB_SEAMS * 2);
+    if (threads > 1 && columns < MOST_SLABS_PER_THREAD && turns > 1)
+        return threads * (int)smaller(turns, MOST_SLABS_PER_THREAD);
     int64_t needed = divide_up(2 * (int64_t)threads, columns);
     int64_t slabs = clamp(smaller(larger(possible / SLAB_SEAMS, needed), possible), 1, threads);
     while (slabs > needed && threads % slabs != 0)

@@ -75,6 +75,8 @@ struct TilePart {
     LIST(int) site_parameters, site_arrays;
 };
 
+enum { MOST_SLABS_PER_THREAD = 4 };
+
 // The slabs into which a pass cuts the outermost axis. `spread` is its greatest lag plus lead
 // there.
 int tiling_slabs(const Tiling *tiling, int64_t spread, int64_t columns, int threads);

@@ -260,7 +260,7 @@ int64_t pass_counters(const Tiling *tiling, int threads) {
         const TileAxis *axis = &tiling->axes[place];
         columns *= columns_along(axis, axis->high + (axis->is_periodic ? 2 : 1) * axis->most_lag);
     }
-    return larger(threads, tiling->most_slabs) * (columns + 1);
+    return larger((int64_t)MOST_SLABS_PER_THREAD * threads, tiling->most_slabs) * (columns + 1);
 }
 
 void pass_run(const Pass *pass, Queue *team, double *results) {
