@@ -16,14 +16,19 @@
 enum { SPINS = 400, YIELDS = 4000, THREAD_BITS = 16 };
 enum { SLEEP_GROWTH = 20, LONGEST_SLEEP = 1000 }; // microseconds
 
+// Twice the serial number of the last order for which it was claimed, plus 1 once it is done.
+typedef struct {
+    _Alignas(CACHE_LINE) atomic_int_fast64_t state;
+} Part;
+
 struct Queue {
-    // The leader writes this line, and the others the next.
-    _Alignas(CACHE_LINE) atomic_uint_fast64_t order; // a serial number, then how many threads work
+    // The others read this line.
+    _Alignas(CACHE_LINE) atomic_int_fast64_t order; // a serial number, then how many parts it has
     Job *job;
     const void *context;
     size_t context_bytes;
-    _Alignas(CACHE_LINE) atomic_int_fast64_t finished; // parts of jobs, ever
-    _Alignas(CACHE_LINE) int64_t handed_out;
+    Part *parts; // by thread
+    _Alignas(CACHE_LINE) int64_t serial;
     int size, limit;
 };
 
@@ -50,11 +55,22 @@ void team_await(const atomic_int_fast64_t *counter, int64_t value) {
         pause_briefly(&turns);
 }
 
-// An order for no threads dismisses the team.
-static void give_order(Queue *team, int threads) {
-    uint64_t serial = (atomic_load_explicit(&team->order, memory_order_relaxed) >> THREAD_BITS) + 1;
-    atomic_store_explicit(&team->order, serial << THREAD_BITS | (uint64_t)threads,
+// An order with no parts dismisses the team.
+static void give_order(Queue *team, int parts) {
+    atomic_store_explicit(&team->order, ++team->serial << THREAD_BITS | parts,
                           memory_order_release);
+}
+
+// An order stands until all its parts are done, so only a claim makes its job safe to read.
+static void try_part(Queue *team, int64_t serial, int part, int parts) {
+    atomic_int_fast64_t *state = &team->parts[part].state;
+    int_fast64_t seen = atomic_load_explicit(state, memory_order_relaxed);
+    if (seen >= 2 * serial || !atomic_compare_exchange_strong(state, &seen, 2 * serial))
+        return;
+    for (size_t at = 0; at < team->context_bytes; at += CACHE_LINE)
+        __builtin_prefetch((const char *)team->context + at);
+    team->job(team->context, part, parts);
+    atomic_store_explicit(state, 2 * serial + 1, memory_order_release);
 }
 
 int team_size(const Queue *team) {
@@ -74,33 +90,31 @@ void team_run(Queue *team, int threads, Job *job, const void *context, size_t by
     team->job = job;
     team->context = context;
     team->context_bytes = bytes;
-    team->handed_out += threads - 1;
     give_order(team, threads);
     job(context, 0, threads);
-    team_await(&team->finished, team->handed_out);
+    for (int part = threads - 1; part > 0; part--)
+        try_part(team, team->serial, part, threads);
+    for (int part = 1; part < threads; part++)
+        team_await(&team->parts[part].state, 2 * team->serial + 1);
 }
 
 #ifdef _OPENMP
 
-// A thread may miss orders that do not concern it, but never one that does.
 static void follow(Queue *team, int thread) {
     int turns = 0;
-    for (uint64_t last = 0;;) {
-        uint64_t order = atomic_load_explicit(&team->order, memory_order_acquire);
+    for (int64_t last = 0;;) {
+        int64_t order = atomic_load_explicit(&team->order, memory_order_acquire);
         while (order == last) {
             pause_briefly(&turns);
             order = atomic_load_explicit(&team->order, memory_order_acquire);
         }
         last = order;
-        int threads = (int)(order & ((1U << THREAD_BITS) - 1));
-        if (threads == 0)
+        int parts = (int)(order & ((1 << THREAD_BITS) - 1));
+        if (parts == 0)
             return;
-        if (thread < threads) {
+        if (thread < parts) {
             turns = 0;
-            for (size_t at = 0; at < team->context_bytes; at += CACHE_LINE)
-                __builtin_prefetch((const char *)team->context + at);
-            team->job(team->context, thread, threads);
-            atomic_fetch_add_explicit(&team->finished, 1, memory_order_release);
+            try_part(team, order >> THREAD_BITS, thread, parts);
         }
     }
 }
@@ -120,6 +134,10 @@ static void leave_core(int core) {
 static void gather_threads(Queue *team, int threads, bool flushes_denormals,
                            void (*lead)(Queue *team, void *context), void *context) {
     int leaders_core = sched_getcpu();
+    Part parts[threads];
+    for (int i = 0; i < threads; i++)
+        atomic_init(&parts[i].state, 0);
+    team->parts = parts;
 #pragma omp parallel num_threads(threads)
     {
         fenv_t saved = float_mode_enter(flushes_denormals);
@@ -133,6 +151,7 @@ static void gather_threads(Queue *team, int threads, bool flushes_denormals,
         }
         fesetenv(&saved);
     }
+    team->parts = NULL;
 }
 
 #endif

@@ -19,11 +19,12 @@ int team_size(const Queue *team);
 // Leaves the other threads idle, until it is called again.
 void team_limit(Queue *team, int threads);
 
-// Runs the job on at most `threads` of the team, this one among them, and waits for it. The others
-// fetch the `bytes` of the context all at once, rather than one cache miss after another.
+// Runs the job in at most `threads` parts, each on its own thread, and waits for it. This thread
+// takes the first, and then any that another has not begun, as that one may have no core. The
+// others fetch the `bytes` of the context all at once, rather than one cache miss after another.
 void team_run(Queue *team, int threads, Job *job, const void *context, size_t bytes);
 
-// Within a job, waits until another of its threads has raised the counter to `value`.
+// Within a job, waits until a part that has begun has raised the counter to `value`.
 void team_await(const atomic_int_fast64_t *counter, int64_t value);
 
 #endif
