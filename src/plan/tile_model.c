@@ -6,7 +6,10 @@
 // Tiles must promise this much, since the estimates are rough.
 #define LEAST_GAIN 1.08
 
-enum { SIZE_CHOICES = 14, SHORTEST_ROW_PIECE = 32 /* vectors */ };
+enum { SIZE_CHOICES = 14 };
+
+// In vectors. The prefetchers take longer to follow many arrays than the estimates allow for.
+enum { SHORTEST_ROW_PIECE = 32, SHORTEST_CROWDED_PIECE = 192 };
 
 static const double DEPTHS[] = {0.125, 0.25, 0.5, 1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64};
 static const int MULTIPLES[SIZE_CHOICES] = {1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 128, 256};
@@ -28,8 +31,10 @@ static int64_t usable_size(const Tiling *tiling, int place, int64_t size) {
 // Sizes are tried in multiples of this.
 static int64_t size_step(const TileModel *model, int place) {
     const Tiling *tiling = model->tiling;
+    int64_t vectors =
+        model->run->is_crowded && place > 0 ? SHORTEST_CROWDED_PIECE : SHORTEST_ROW_PIECE;
     if (place + 1 == tiling->grid_rank)
-        return SHORTEST_ROW_PIECE * (int64_t)model->target->vector_bytes / model->element_bytes;
+        return vectors * model->target->vector_bytes / model->element_bytes;
     return place == 0 ? larger(model->run->unroll, 1) : 2;
 }
 

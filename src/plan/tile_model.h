@@ -9,6 +9,7 @@
 // which each kernel runs at most once, such as a step.
 typedef struct {
     int levels, large_launches;
+    bool is_crowded; // one of its kernels is
     bool is_cut_by_stop_test;
     bool is_endless;            // it goes on for longer than any pass
     double rates[TILE_RANK];    // by which the lag grows in a level

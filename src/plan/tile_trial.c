@@ -35,6 +35,7 @@ static void count_launch(Trial *trial, const Kernel *kernel) {
     double share = grid_share(trial, &kernel->box);
     run->large_launches += is_large_launch(kernel, &kernel->box);
     run->cycles += share * kernel_cycles(cost, kernel->form.lanes);
+    run->is_crowded |= kernel->form.is_crowded;
     run->untiled_bytes += share * cost->bytes;
     run->unroll = (int)larger(run->unroll, kernel->part->variant->form.unroll);
 }
