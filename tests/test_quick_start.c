@@ -102,6 +102,16 @@ START_TEST(the_command_counts_what_was_built_meanwhile) {
 }
 END_TEST
 
+START_TEST(a_cache_that_cannot_be_written_draws_its_warning) {
+    const char *path = write_scratch("sums.stencil", SPEC);
+    setenv("STENJIT_CACHE", scratch_path("sums.stencil/cache"), 1);
+    CommandResult result = STENJIT("run", path, "--steps", "2");
+    ck_assert_int_eq(result.status, 0);
+    ASSERT_MENTIONS(result.err, "will not be kept");
+    command_result_free(&result);
+}
+END_TEST
+
 Suite *quick_start_suite(void) {
     Suite *suite = suite_create("quick_start");
     if (!is_backend_tested("tcc"))
@@ -111,5 +121,6 @@ Suite *quick_start_suite(void) {
     tcase_add_test(tests, closing_fills_the_cache);
     tcase_add_test(tests, a_compiler_that_fails_later_is_reported);
     tcase_add_test(tests, the_command_counts_what_was_built_meanwhile);
+    tcase_add_test(tests, a_cache_that_cannot_be_written_draws_its_warning);
     return suite;
 }

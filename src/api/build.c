@@ -47,6 +47,7 @@ void discard_build(sj_program *handle) {
         return;
     if (handle->build->machine) {
         machine_await_code(handle->build->machine, &(Error){""});
+        deliver_warnings(handle);
         handle->compile_seconds += handle->build->machine->waited_seconds;
         handle->retired_binaries += handle->build->machine->binaries_built;
     }
@@ -243,5 +244,6 @@ sj_status program_finish_compiling(sj_program *program) {
     double start = clock_seconds();
     machine_await_code(program->build->machine, &program->error);
     program->compile_seconds += clock_seconds() - start;
+    deliver_warnings(program);
     return status_of(program);
 }

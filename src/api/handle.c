@@ -24,7 +24,7 @@ const char *sj_version(void) {
     return SJ_VERSION;
 }
 
-static void deliver_warnings(sj_program *handle) {
+void deliver_warnings(sj_program *handle) {
     while (handle->callback && handle->delivered_warnings < handle->warnings.count)
         handle->callback(handle->callback_context, SJ_WARNING,
                          handle->warnings.items[handle->delivered_warnings++]);

@@ -90,6 +90,8 @@ static inline bool check_given(sj_program *handle, const void *argument, const c
 // handle.c
 // Runs `work` in the "C" locale and the default floating-point mode. It may allocate in `arena`.
 bool run_guarded(sj_program *handle, Arena *arena, void (*work)(void *context), void *context);
+// Gives the callback the warnings that it has not had yet. run_guarded does that too.
+void deliver_warnings(sj_program *handle);
 // A copy that lives as long as the handle, or NULL.
 void *keep_bytes(sj_program *handle, const void *data, size_t bytes);
 

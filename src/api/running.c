@@ -66,6 +66,7 @@ static bool execute(Request *request, const int *routines, int count,
         return false;
     bool succeeded = machine_execute(handle->build->machine, set, work, request, &handle->error);
     succeeded &= send_out_bound_fields(handle, set);
+    deliver_warnings(handle);
     if (succeeded && request->may_leave_work)
         return true;
     return machine_finish(handle->build->machine, &handle->error) && succeeded;

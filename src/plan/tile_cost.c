@@ -14,6 +14,10 @@
 // belong to other virtual machines.
 #define MOST_OF_FAR_LAST_LEVEL (8 * 0x1p20)
 
+// A launch over the whole grid with more streams than this runs short of buffers for them.
+#define MOST_STREAMS 24.0
+#define STREAMS_PENALTY 1.3
+
 #define CYCLES_PER_CALL 150.0
 #define CYCLES_PER_PIECE 160.0 // for each array, until the prefetcher has caught up
 
@@ -53,7 +57,10 @@ static double overlapped(double computing, double moving) {
 }
 
 double untiled_cycles(const TileModel *model) {
-    return overlapped(model->run->cycles, model->run->untiled_bytes * cycles_per_grid_byte(model));
+    const RunProfile *run = model->run;
+    double streams = run->untiled_bytes / model->element_bytes * run->levels / run->large_launches;
+    double bytes = run->untiled_bytes * (streams > MOST_STREAMS ? STREAMS_PENALTY : 1);
+    return overlapped(run->cycles, bytes * cycles_per_grid_byte(model));
 }
 
 // What a thread uses while a tile goes through some levels. Along the inner axes the skew adds

@@ -102,8 +102,10 @@ static void try_sparse(Planner *planner, const Kernel *kernel, TilePart *part) {
         part->site_axes = kernel->box.axes;
     Box sites = kernel->box;
     sites.axes = part->site_axes;
-    bool is_few = box_points(&sites) <= (double)part->tiling->most_sites;
-    if (part->elements.count > 0 && is_few && (scatters || stores_only_own_points(kernel)))
+    if (part->elements.count == 0 || (!scatters && !stores_only_own_points(kernel)))
+        return;
+    part->has_too_many_sites = box_points(&sites) > (double)part->tiling->most_sites;
+    if (!part->has_too_many_sites)
         part->role = ROLE_SPARSE;
 }
 

@@ -96,9 +96,15 @@ static const char *conflict_reason(const Trial *trial, const Kernel *kernel, int
     const char *name = kernel->arrays.items[array].name;
     if (kernel->part->cut)
         return kernel->part->cut;
-    return kernel->part->role == ROLE_APART
-               ? arena_format(arena, "it needs all of %s at once", name)
-               : arena_format(arena, "%s is read far from where it is assigned", name);
+    if (kernel->part->has_too_many_sites)
+        return arena_format(arena, "it touches the grid from more than %lld points of its own",
+                            (long long)trial->tiling->most_sites);
+    if (kernel->part->role == ROLE_APART)
+        return arena_format(arena,
+                            kernel->result_count ? "it works out a number from %s"
+                                                 : "it needs all of %s at once",
+                            name);
+    return arena_format(arena, "%s is read far from where it is assigned, in another tile", name);
 }
 
 static void try_apart(Trial *trial, const Kernel *kernel, bool is_conditional) {

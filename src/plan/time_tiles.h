@@ -69,6 +69,8 @@ struct TilePart {
     int places[TILE_RANK]; // of the tiled axes in a dense kernel's order
     const char *cut;       // why a pass ends at this kernel, or NULL
 
+    bool has_too_many_sites; // to be sparse
+
     // Of a sparse kernel. The first element is a point's site, and the rest say what that needs.
     LIST(GridElement) elements;
     AxisSet site_axes;
