@@ -1,6 +1,6 @@
 /* On x86, gcc leaves long chains of operations one after the other unless it is asked to mix them.
  * Before version 12, the pragma would also discard the flags that keep rounding exact. */
-#if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12
+#if defined(MIX_CHAINS) && defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12
 #pragma GCC optimize("schedule-insns", "sched-pressure")
 #endif
 

@@ -164,6 +164,7 @@ static void print_library_declarations(Text *text) {
 
 static void print_prelude(const Unit *unit, Text *text) {
     print_library_declarations(text);
+    text_append(text, unit->mixes_chains ? "#define MIX_CHAINS\n" : "");
     append_template(text, TEMPLATE_CPU_PRELUDE);
     append_template(text, TEMPLATE_SCALAR_PRELUDE);
     if (unit->lanes <= 1)

@@ -59,6 +59,8 @@ static const char *add_to_unit(Unit *unit, const Kernel *kernel, const char *cod
     text_append(&unit->kernels, code);
     if (kernel->form.lanes > 1)
         unit->lanes = kernel->form.lanes;
+    unit->mixes_chains |=
+        kernel->is_hot && (kernel->form.is_crowded || kernel->form.spares_shuffles);
     return symbol;
 }
 
