@@ -106,17 +106,18 @@ static void write_form(Author *author, const char *form, const char *share) {
 }
 
 static void write_update(Author *author) {
-    static const char *const FORMS[] = {
-        "@ = $",
-        "@ = $",
-        "f0, f1 = ~, f0",
-        "where mask > 0 { f0 = ~ }",
-        "where inner(1) { @ = $ }",
-        "repeat 2 { @ = $ }",
-        "if istep % 3 != 1 { @ = $ }",
-        "integrate 0.25 with method = rk3 { ddt(@) = $ - @ }",
+    static const char STORED_LET[] =
         "if 1 { let a = (~) / (1 + f0^2)\n"
-        "       f0 = (shift(a, #, 1) + shift(a, #, -2) + shift(a, x, -1)) / 3 }"};
+        "       f0 = (shift(a, #, 1) + shift(a, #, -2) + shift(a, x, -1)) / 3 }";
+    static const char *const FORMS[] = {"@ = $",
+                                        "@ = $",
+                                        "f0, f1 = ~, f0",
+                                        "where mask > 0 { f0 = ~ }",
+                                        "where inner(1) { @ = $ }",
+                                        "repeat 2 { @ = $ }",
+                                        "if istep % 3 != 1 { @ = $ }",
+                                        "integrate 0.25 with method = rk3 { ddt(@) = $ - @ }",
+                                        STORED_LET};
     write_form(author, DICE_PICK(&author->dice, FORMS), NULL);
 }
 

@@ -106,7 +106,7 @@ bool need_program(sj_program *handle) {
         return false;
     if (handle->is_stale && !handle->is_fixed)
         discard_build(handle);
-    if (handle->is_stale && handle->is_fixed && !handle->is_prepared)
+    else if (handle->is_stale && !handle->is_prepared)
         return need_machine(handle, false);
     if (!handle->build) {
         handle->build = translate_anew(handle, true);

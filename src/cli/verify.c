@@ -94,7 +94,8 @@ static void put_mismatch(Json *json, const Verification *verification) {
     const Mismatch *mismatch = &verification->comparison.mismatch;
     json_open(json, "difference", '{');
     json_put_integer(json, "step", verification->step);
-    json_put_bool(json, "in_one_call", verification->is_in_one_call);
+    if (verification->is_in_one_call)
+        json_put_bool(json, "in_one_call", true);
     json_put_string(json, "kind", mismatch->kind);
     json_put_string(json, "name", mismatch->name);
     json_open(json, "point", '[');

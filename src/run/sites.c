@@ -72,7 +72,7 @@ void find_sites(Sites *sites, const Launch *launch, Uniforms *uniforms) {
     uniforms->kernel_leaf = leaf_value;
     uniforms->leaf_context = &inspection;
     memcpy(sites->accesses, kernel->part->accesses, sizeof(Access) * (size_t)kernel->arrays.count);
-    int64_t whole[2 * MAX_AXES];
+    int64_t whole[2 * MAX_AXES] = {0};
     box_for_kernel(kernel, &launch->box, whole);
     for (int64_t number = 0; number < sites->count; number++) {
         int64_t box[2 * MAX_AXES];
@@ -101,7 +101,8 @@ const Site *first_site_from(const Sites *sites, int64_t place) {
 }
 
 void narrow_to_site(const Kernel *kernel, const int64_t *whole, int64_t number, int64_t *narrowed) {
-    for (ptrdiff_t i = kernel->order.count - 1; i >= 0; i--) {
+    for (int place = kernel->order.count; place > 0; place--) {
+        ptrdiff_t i = place - 1;
         int64_t extent = whole[2 * i + 1] - whole[2 * i];
         bool varies = has_axis(kernel->part->site_axes, kernel->order.axes[i]);
         narrowed[2 * i] = whole[2 * i] + (varies ? number % extent : 0);
