@@ -34,7 +34,7 @@ static const Case CASES[] = {
      "each point runs in", false},
     {WAVES "step { repeat 5 { advance() }  size += maxval(p) }", "reduces the grid", true},
     {WAVES "step { advance()  advance() }  run until sum(p) > 1e9", "run line's test", true},
-    {WAVES "step { advance()  advance()  p = p[nx-1-ix, iz] }", "is read far from", true},
+    {WAVES "step { advance()  advance()  p = p[(istep + ix) % nx, iz] }", "is read far from", true},
     {WAVES "step { advance()  advance()  rx = (rx + abs(probe(p, rx, 3))) % 36 }",
      "rx is read far from", true},
 };
