@@ -66,6 +66,11 @@ void *arena_allocate(Arena *arena, size_t bytes) {
     return memory;
 }
 
+void *arena_allocate_aligned(Arena *arena, size_t bytes, size_t alignment) {
+    char *start = arena_allocate(arena, bytes + alignment);
+    return start + (alignment - (size_t)start % alignment);
+}
+
 void *arena_copy(Arena *arena, const void *data, size_t bytes) {
     void *copy = arena_allocate(arena, bytes);
     return bytes ? memcpy(copy, data, bytes) : copy;

@@ -25,6 +25,7 @@ _Noreturn void arena_fail(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 
 
 // Returns zeroed memory, never NULL.
 void *arena_allocate(Arena *arena, size_t bytes);
+void *arena_allocate_aligned(Arena *arena, size_t bytes, size_t alignment);
 void *arena_copy(Arena *arena, const void *data, size_t bytes);
 char *arena_string(Arena *arena, const char *text, size_t length);
 char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);

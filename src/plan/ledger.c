@@ -1,8 +1,8 @@
 #include "plan/ledger.h"
 
 Ledger ledger_create(Arena *arena, int slot_count) {
-    Ledger ledger = {slot_count, ARENA_ARRAY(arena, int, slot_count),
-                     ARENA_ARRAY(arena, int, slot_count), ARENA_ARRAY(arena, BufferUse, slot_count),
+    Ledger ledger = {ARENA_ARRAY(arena, int, slot_count), ARENA_ARRAY(arena, int, slot_count),
+                     ARENA_ARRAY(arena, BufferUse, slot_count),
                      .touched = ARENA_ARRAY(arena, int, slot_count)};
     for (int slot = 0; slot < slot_count; slot++)
         ledger.buffer_of_slot[slot] = slot;

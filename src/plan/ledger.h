@@ -27,7 +27,6 @@ typedef struct {
 } BufferUse;
 
 typedef struct {
-    int slot_count;
     int *buffer_of_slot, *moving;
     BufferUse *uses;             // by buffer
     int *touched, touched_count; // buffers

@@ -141,20 +141,21 @@ static bool interpret(Execution *execution, int routine) {
                          execution->error);
 }
 
-// With NULL, launches are no longer put off.
-static void change_tiler(Execution *execution, Tiler *tiler) {
-    Machine *machine = execution->machine;
+static void make_held_launches(Machine *machine) {
     if (machine->tiler)
         tiler_flush(machine->tiler);
-    machine->tiler = tiler;
-    if (tiler)
-        tiler_start(tiler, execution->queue, &machine->uniforms);
+    if (machine->fuser)
+        fuser_flush(machine->fuser);
 }
 
 bool execute_routine(Execution *execution, int routine) {
     Machine *machine = execution->machine;
-    if (machine->tilers[routine] && machine->tilers[routine] != machine->tiler)
-        change_tiler(execution, machine->tilers[routine]);
+    Tiler *tiler = machine->tilers[routine];
+    if (tiler && tiler != machine->tiler) {
+        make_held_launches(machine);
+        machine->tiler = tiler;
+        tiler_start(tiler, execution->queue, &machine->uniforms);
+    }
     return machine->backend->compiler
                ? execute_steps(execution, &machine->plan->routines[routine].steps)
                : interpret(execution, routine);
@@ -164,9 +165,8 @@ static void work_with_queue(Queue *queue, void *context) {
     Session *session = context;
     session->execution.queue = queue;
     session->succeeded = session->work(&session->execution, session->context);
-    change_tiler(&session->execution, NULL);
-    if (session->execution.machine->fuser)
-        fuser_flush(session->execution.machine->fuser);
+    make_held_launches(session->execution.machine);
+    session->execution.machine->tiler = NULL;
 }
 
 // A device that fails turns its results into NaN, which a test may have reported first.
@@ -194,10 +194,7 @@ bool machine_execute(Machine *machine, RoutineSet routines,
 }
 
 bool machine_finish(Machine *machine, Error *error) {
-    if (machine->tiler)
-        tiler_flush(machine->tiler);
-    if (machine->fuser)
-        fuser_flush(machine->fuser);
+    make_held_launches(machine);
     if (!machine->deferred)
         return true;
     fenv_t mode = float_mode_enter(machine->context.options.flushes_denormals);

@@ -27,9 +27,8 @@ static void reserve_launch_room(Machine *machine, Arena *arena) {
     machine->arrays = ARENA_ARRAY(arena, void *, arrays);
     machine->parameters = ARENA_ARRAY(arena, Parameter, parameters);
     machine->results = ARENA_ARRAY(arena, double, results);
-    char *partials =
-        arena_allocate(arena, sizeof(double) * (size_t)results * LAUNCH_PARTIALS + CACHE_LINE);
-    machine->partials = (double *)(partials + (CACHE_LINE - (uintptr_t)partials % CACHE_LINE));
+    machine->partials = arena_allocate_aligned(
+        arena, sizeof(double) * (size_t)results * LAUNCH_PARTIALS, CACHE_LINE);
     machine->moving = ARENA_ARRAY(arena, Buffer, plan->slots.count);
     machine->layouts = ARENA_ARRAY(arena, const Layout *, machine->program->arrays.count);
 }

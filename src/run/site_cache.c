@@ -52,7 +52,8 @@ void site_cache_release(SiteCache *cache) {
         cache->kernels[i].in_use = 0;
 }
 
-static void write_key(int64_t *key, const Launch *launch, const int64_t *stamps) {
+static void write_key(int64_t *key, const Launch *launch, const Ledger *ledger,
+                      const int64_t *stamps) {
     const Kernel *kernel = launch->kernel;
     const TilePart *part = kernel->part;
     FOR_EACH_AXIS (axis, part->site_axes) {
@@ -64,16 +65,18 @@ static void write_key(int64_t *key, const Launch *launch, const int64_t *stamps)
         *key++ = parameter_value(kernel->parameters.items[number]->type, launch->parameters[number])
                      .integer;
     }
-    for (int i = 0; i < part->site_arrays.count; i++)
-        *key++ = stamps[kernel->arrays.items[part->site_arrays.items[i]].slot];
+    for (int i = 0; i < part->site_arrays.count; i++) {
+        int slot = kernel->arrays.items[part->site_arrays.items[i]].slot;
+        *key++ = stamps[ledger->buffer_of_slot[slot]];
+    }
 }
 
-const Sites *site_cache_get(SiteCache *cache, const Launch *launch, const int64_t *stamps,
-                            Uniforms *uniforms) {
+const Sites *site_cache_get(SiteCache *cache, const Launch *launch, const Ledger *ledger,
+                            const int64_t *stamps, Uniforms *uniforms) {
     const TilePart *part = launch->kernel->part;
     KernelSites *own = &cache->kernels[part->number];
     size_t key_bytes = sizeof(int64_t) * (size_t)key_length(part);
-    write_key(own->next_key, launch, stamps);
+    write_key(own->next_key, launch, ledger, stamps);
     if (own->is_valid && memcmp(own->key, own->next_key, key_bytes) == 0) {
         own->in_use += own->in_use == 0;
         return &own->sets[own->latest];

@@ -15,9 +15,9 @@ void site_cache_forget(SiteCache *cache);
 // Call it when a pass has been made, so that sites that have moved on are needed no more.
 void site_cache_release(SiteCache *cache);
 
-// `stamps` tell apart the contents of the buffers, by slot. Returns NULL if the pass must be made
+// `stamps` tell apart the contents of the ledger's buffers. Returns NULL if the pass must be made
 // first, to free room.
-const Sites *site_cache_get(SiteCache *cache, const Launch *launch, const int64_t *stamps,
-                            Uniforms *uniforms);
+const Sites *site_cache_get(SiteCache *cache, const Launch *launch, const Ledger *ledger,
+                            const int64_t *stamps, Uniforms *uniforms);
 
 #endif

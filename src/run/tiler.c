@@ -23,16 +23,11 @@ struct Tiler {
     Ledger ledger;
     Room arguments, aside;
     SiteCache *sites;
-    int64_t *stamps, *moving, last_stamp; // by slot: new for every store
+    int64_t *stamps, last_stamp; // by buffer: new for every store
 };
 
-static void *aligned_array(Arena *arena, size_t bytes) {
-    char *start = arena_allocate(arena, bytes + CACHE_LINE);
-    return start + (CACHE_LINE - (uintptr_t)start % CACHE_LINE);
-}
-
 static Room reserve_room(Arena *arena, int64_t bytes) {
-    return (Room){aligned_array(arena, (size_t)bytes), 0, (size_t)bytes};
+    return (Room){arena_allocate_aligned(arena, (size_t)bytes, CACHE_LINE), 0, (size_t)bytes};
 }
 
 static void *take_room(Room *room, const void *contents, size_t bytes) {
@@ -85,11 +80,10 @@ Tiler *tiler_create(const Plan *plan, const Tiling *tiling, int threads, double 
                      .launches = ARENA_ARRAY(arena, int, tiling->kernels.count),
                      .ledger = ledger_create(arena, plan->slots.count),
                      .sites = site_cache_create(arena, tiling),
-                     .stamps = ARENA_ARRAY(arena, int64_t, plan->slots.count),
-                     .moving = ARENA_ARRAY(arena, int64_t, plan->slots.count)};
-    tiler->pass = (Pass){
-        tiling, ARENA_ARRAY(arena, Stage, stages),
-        .counters = aligned_array(arena, sizeof(Counter) * (size_t)pass_counters(tiling, threads))};
+                     .stamps = ARENA_ARRAY(arena, int64_t, plan->slots.count)};
+    size_t counter_bytes = sizeof(Counter) * (size_t)pass_counters(tiling, threads);
+    tiler->pass = (Pass){tiling, ARENA_ARRAY(arena, Stage, stages),
+                         .counters = arena_allocate_aligned(arena, counter_bytes, CACHE_LINE)};
     tiler->pass.partials = partials;
     for (int slot = 0; slot < plan->slots.count; slot++)
         tiler->stamps[slot] = ++tiler->last_stamp;
@@ -139,10 +133,6 @@ void tiler_flush(Tiler *tiler) {
 
 void tiler_rotate(Tiler *tiler, const Step *rotation) {
     ledger_rotate(&tiler->ledger, rotation);
-    for (int i = 0; i < rotation->moves.count; i++)
-        tiler->moving[i] = tiler->stamps[rotation->moves.items[i].from];
-    for (int i = 0; i < rotation->moves.count; i++)
-        tiler->stamps[rotation->moves.items[i].to] = tiler->moving[i];
 }
 
 // Lets the pass load a copy of an array that is about to be overwritten.
@@ -206,7 +196,8 @@ static bool join(Tiler *tiler, const Launch *launch) {
     if (kernel->part->role == ROLE_SPARSE) {
         if (ledger_moves_sites(&tiler->ledger, kernel) != NO_CONFLICT)
             return false;
-        const Sites *sites = site_cache_get(tiler->sites, launch, tiler->stamps, tiler->uniforms);
+        const Sites *sites =
+            site_cache_get(tiler->sites, launch, &tiler->ledger, tiler->stamps, tiler->uniforms);
         if (!sites)
             return false;
         entry.accesses = sites->accesses;
@@ -230,7 +221,8 @@ bool tiler_take(Tiler *tiler, const Launch *launch) {
         tiler_flush(tiler);
     for (int i = 0; i < kernel->arrays.count; i++)
         if (kernel->arrays.items[i].is_stored)
-            tiler->stamps[kernel->arrays.items[i].slot] = ++tiler->last_stamp;
+            tiler->stamps[tiler->ledger.buffer_of_slot[kernel->arrays.items[i].slot]] =
+                ++tiler->last_stamp;
     if (takes && kernel->result_count)
         make_pass(tiler, launch->results);
     return takes;
