@@ -3,7 +3,7 @@
 objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$1)
 
 SOURCES := $(filter-out src/mpi/%,$(sort $(wildcard src/*/*.c)))
-COMMAND_SOURCES := $(filter src/cli/% src/io/%,$(SOURCES))
+COMMAND_SOURCES := $(filter src/cli/% src/formats/%,$(SOURCES))
 EXAMPLE_SOURCES := $(sort $(wildcard examples/*.c))
 TEMPLATES := $(sort $(wildcard templates/*.*))
 

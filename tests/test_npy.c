@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "base/numbers.h"
-#include "io/npy.h"
+#include "formats/npy.h"
 #include "numpy.h"
 #include "support.h"
 

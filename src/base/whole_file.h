@@ -1,6 +1,6 @@
 // Writing a file so that it appears whole or not at all.
-#ifndef SJ_IO_WHOLE_FILE_H
-#define SJ_IO_WHOLE_FILE_H
+#ifndef SJ_BASE_WHOLE_FILE_H
+#define SJ_BASE_WHOLE_FILE_H
 
 #include <limits.h>
 #include <stdio.h>

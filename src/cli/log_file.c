@@ -4,7 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "cli/number_text.h"
+#include "formats/number_text.h"
 
 static ExitStatus say_write_failure(const LogFile *log) {
     return say_error(STATUS_FAILED, "cannot write '%s': %s", log->path, strerror(errno));

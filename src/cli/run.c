@@ -5,12 +5,12 @@
 #include "base/numbers.h"
 #include "cli/commands.h"
 #include "cli/log_file.h"
-#include "cli/number_text.h"
 #include "cli/run_json.h"
 #include "cli/setup.h"
 #include "cli/stiff_steps.h"
 #include "cli/transfer.h"
 #include "cli/world.h"
+#include "formats/number_text.h"
 #include "io/series.h"
 
 enum { NEVER = -1 };

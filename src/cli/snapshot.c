@@ -4,7 +4,7 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "cli/number_text.h"
+#include "formats/number_text.h"
 
 ExitStatus snapshot_create(Snapshot *snapshot, Arena *arena, sj_program *program) {
     *snapshot = (Snapshot){0};

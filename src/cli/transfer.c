@@ -6,7 +6,7 @@
 #include "api/for_mpi.h"
 #include "api/internal.h"
 #include "cli/world.h"
-#include "io/npy.h"
+#include "formats/npy.h"
 
 typedef struct {
     sj_program *program;

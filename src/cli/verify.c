@@ -7,10 +7,10 @@
 #include "cli/commands.h"
 #include "cli/comparison.h"
 #include "cli/json.h"
-#include "cli/number_text.h"
 #include "cli/setup.h"
 #include "cli/snapshot.h"
 #include "cli/world.h"
+#include "formats/number_text.h"
 
 enum { DEFAULT_STEPS = 10 };
 

@@ -1,4 +1,4 @@
-#include "io/npy.h"
+#include "formats/npy.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -9,8 +9,8 @@
 
 #include "base/numbers.h"
 #include "base/whole_file.h"
+#include "formats/npy_header.h"
 #include "io/joint_file.h"
-#include "io/npy_header.h"
 
 enum { MOST_BYTES_AT_ONCE = ARRAY_PART_ELEMENTS * NPY_LARGEST_ELEMENT_BYTES };
 

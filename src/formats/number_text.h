@@ -1,6 +1,6 @@
 // Numbers as the command prints them.
-#ifndef SJ_CLI_NUMBER_TEXT_H
-#define SJ_CLI_NUMBER_TEXT_H
+#ifndef SJ_FORMATS_NUMBER_TEXT_H
+#define SJ_FORMATS_NUMBER_TEXT_H
 
 typedef struct {
     char text[32];

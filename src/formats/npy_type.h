@@ -1,6 +1,6 @@
 // The element types of .npy files, and their conversion to f64.
-#ifndef SJ_IO_NPY_TYPE_H
-#define SJ_IO_NPY_TYPE_H
+#ifndef SJ_FORMATS_NPY_TYPE_H
+#define SJ_FORMATS_NPY_TYPE_H
 
 #include "io/array.h"
 

@@ -1,4 +1,4 @@
-#include "io/npy_type.h"
+#include "formats/npy_type.h"
 
 #include <math.h>
 #include <stdio.h>

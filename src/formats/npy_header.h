@@ -1,10 +1,10 @@
 // The header of a .npy file: a signature, a version, a length, and a Python dictionary as text.
-#ifndef SJ_IO_NPY_HEADER_H
-#define SJ_IO_NPY_HEADER_H
+#ifndef SJ_FORMATS_NPY_HEADER_H
+#define SJ_FORMATS_NPY_HEADER_H
 
 #include <stdio.h>
 
-#include "io/npy_type.h"
+#include "formats/npy_type.h"
 
 // NumPy's own limit on the rank, and room for that many 19-digit sizes.
 enum { NPY_MAX_RANK = 64, NPY_SHAPE_TEXT_CAPACITY = NPY_MAX_RANK * 21 + 4 };

@@ -1,4 +1,4 @@
-#include "cli/number_text.h"
+#include "formats/number_text.h"
 
 #include <float.h>
 #include <math.h>

@@ -1,4 +1,4 @@
-#include "io/npy_header.h"
+#include "formats/npy_header.h"
 
 #include <errno.h>
 #include <inttypes.h>

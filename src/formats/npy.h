@@ -1,6 +1,6 @@
 // NumPy's .npy files. Both directions stream, so no second copy of a grid is held.
-#ifndef SJ_IO_NPY_H
-#define SJ_IO_NPY_H
+#ifndef SJ_FORMATS_NPY_H
+#define SJ_FORMATS_NPY_H
 
 #include "io/share.h"
 
