@@ -129,6 +129,15 @@ SJ_API sj_status sj_call(sj_program *program, const char *name);
 SJ_API sj_status sj_enqueue(sj_program *program, const char *name);
 SJ_API sj_status sj_wait(sj_program *program);
 
+/* Writes every field and scalar to a file, which is replaced whole or not at all. `init` runs first
+ * if it has not run. It refuses to replace a checkpoint in which a field is finite that now is not.
+ */
+SJ_API sj_status sj_checkpoint(sj_program *program, const char *path);
+
+/* Gives the fields and scalars the values of a checkpoint, in place of running `init`. Set and bind
+ * first. A file that is damaged, or has other fields or shapes, is refused and changes nothing. */
+SJ_API sj_status sj_resume(sj_program *program, const char *path);
+
 /* Spends about `seconds` on finding the quickest schedule for calls of `steps` steps, where
  * SJ_TO_END means as many as the spec's `run` asks for. The program then uses that, and so do later
  * ones with the same spec, shape and device. It works on a copy: fields, scalars and `istep` stay

@@ -86,15 +86,6 @@ START_TEST(a_value_that_the_library_refuses_is_a_bad_command_line) {
 }
 END_TEST
 
-START_TEST(says_what_is_not_built) {
-    EXPECT_ERROR(2, "--checkpoint is not built", "run", RAMP, "--checkpoint", "state");
-    EXPECT_ERROR(2, "--resume is not built", "run", RAMP, "--resume", "state");
-    EXPECT_ERROR(2, ".csv files is not built", "run", RAMP, "--save", "u=u.csv");
-    EXPECT_ERROR(2, ".vti files is not built", "run", RAMP, "--save", "u=u.vti");
-    EXPECT_ERROR(2, ".png files is not built", "run", RAMP, "--load", "u=u.PNG");
-}
-END_TEST
-
 START_TEST(a_bad_spec_is_status_one_for_every_command) {
     write_scratch("bad.stencil", "axis x = 4 cells\nfield u\nstep { u = nowhere }\nrun 1 steps\n");
     const char *commands[] = {"run", "check", "emit", "compile", "verify", "bench"};
@@ -152,7 +143,6 @@ Suite *command_suite(void) {
     tcase_add_test(tests, refuses_what_does_not_belong_to_the_command);
     tcase_add_test(tests, refuses_a_malformed_value);
     tcase_add_test(tests, a_value_that_the_library_refuses_is_a_bad_command_line);
-    tcase_add_test(tests, says_what_is_not_built);
     tcase_add_test(tests, a_bad_spec_is_status_one_for_every_command);
     tcase_add_test(tests, include_folders_are_searched_and_their_errors_are_the_specs);
     tcase_add_test(tests, quiet_keeps_warnings);

@@ -42,7 +42,18 @@ static bool keep_part(void *context, const double *values, int64_t first, int64_
 static bool try_load(const char *path, const ArrayInfo *array, Error *error) {
     loaded_count = 0;
     ArraySink sink = {keep_part, (void *)array};
-    return npy_load(path, array, &sink, error);
+    Share all = share_of_all(array);
+    int64_t bytes;
+    FILE *file = array_file_open(path, &bytes, error);
+    bool is_read = file && npy_read(file, bytes, array, &all, &sink, error);
+    if (file)
+        fclose(file);
+    return is_read;
+}
+
+static bool save(const char *path, const ArrayInfo *array, ArraySource source, Error *error) {
+    Share all = share_of_all(array);
+    return npy_save(path, &(FileArray){array, &all, source}, error);
 }
 
 static void load(const char *path, const ArrayInfo *array) {
@@ -62,7 +73,6 @@ static void expect_refusal(const char *path, const char *cause) {
     Error error = {""};
     ck_assert_msg(!try_load(path, &SMALL, &error), "%s was loaded", path);
     ck_assert_msg(strstr(error.message, cause), "no '%s' in: %s", cause, error.message);
-    ck_assert_ptr_nonnull(strstr(error.message, path));
     ck_assert_int_eq(loaded_count, 0);
 }
 
@@ -230,7 +240,7 @@ START_TEST(saves_each_type_in_c_order) {
     for (int i = 0; i < COUNT_OF(arrays); i++) {
         Error error = {""};
         ArraySource source = {count_up, &arrays[i]};
-        ck_assert_msg(npy_save(arrays[i].name, &arrays[i], &source, &error), "%s", error.message);
+        ck_assert_msg(save(arrays[i].name, &arrays[i], source, &error), "%s", error.message);
     }
     run_numpy("import os\n"
               "shapes = dict(float64=(401, 499), float32=(2, 3, 4, 5), int32=(7,),\n"
@@ -252,7 +262,7 @@ static bool fail_after_one_part(void *context, void *data, int64_t first, int64_
 START_TEST(a_source_that_fails_leaves_no_file) {
     Error error = {""};
     ArraySource source = {fail_after_one_part, (void *)&LARGE};
-    ck_assert(!npy_save("u.npy", &LARGE, &source, &error));
+    ck_assert(!save("u.npy", &LARGE, source, &error));
     ck_assert_ptr_nonnull(strstr(error.message, "no more"));
     ck_assert_int_ne(access("u.npy", F_OK), 0);
 }

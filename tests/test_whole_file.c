@@ -9,7 +9,7 @@
 #include <unistd.h>
 
 #include "base/whole_file.h"
-#include "io/series.h"
+#include "formats/series.h"
 #include "numpy.h"
 #include "support.h"
 

@@ -152,11 +152,9 @@ bool finish_work(sj_program *handle) {
     return machine ? machine_finish(machine, &handle->error) : is_usable(handle);
 }
 
-// Named scalars come first, in the same order in every build.
 static void adopt_scalars(Machine *machine, const Machine *old) {
-    const Program *program = machine->program;
-    for (int i = 0; i < program->scalars.count && program->scalars.items[i].name; i++)
-        machine->scalars[i] = old->scalars[i];
+    size_t count = (size_t)program_named_scalars(machine->program);
+    memcpy(machine->scalars, old->scalars, sizeof *old->scalars * count);
 }
 
 // A build that fails leaves the old one, and so the fields, as they were.

@@ -94,6 +94,7 @@ static sj_program *open_spec(const char *path, const char *text) {
     handle->backend_name = "auto";
     handle->request.rank_count = 1;
     handle->options.number = CURRENT_DEVICE;
+    handle->step_count = NO_STEP_COUNT;
     if (check_given(handle, path ? path : text, "the spec"))
         run_guarded(handle, &handle->arena, parse, &(Opening){handle, path, text});
     return handle;

@@ -6,7 +6,7 @@
 #include "api/internal.h"
 #include "api/tuning.h"
 #include "base/ranks.h"
-#include "io/element.h"
+#include "io/checkpoint_header.h"
 #include "lang/load.h"
 #include "lang/translate.h"
 #include "run/machine.h"
@@ -94,7 +94,11 @@ struct sj_program {
     int binding_count;
 
     bool has_initialised;
-    bool must_advance; // only the spec's `to` can end the run
+    bool is_resumed;
+    bool may_have_ended;   // it has made no step since, so `until` may hold already
+    double *scalar_starts; // once it is resumed: as the first run's spec or settings gave them
+    int64_t step_count;    // that the `run` line first gave, or NO_STEP_COUNT
+    bool must_advance;     // only the spec's `to` can end the run
     int stalled_steps;
     int64_t steps_made;
     sj_stop stop;
@@ -208,6 +212,12 @@ static inline int entity_array_count(const Entity *entity) {
     return entity->component_count * element_parts(entity->type);
 }
 
+// Of a field or a grid-valued output.
+static inline int entity_first_array(const Program *program, const Entity *entity) {
+    return entity->kind == ENTITY_FIELD ? entity->subject
+                                        : program->routines.items[entity->subject]->result_array;
+}
+
 static inline bool entity_is_empty(const Entity *entity) {
     bool is_empty = false;
     for (int i = 0; i < entity->rank; i++)
@@ -241,8 +251,11 @@ View caller_view(const Entity *entity, CallerArray array, int number);
 bool mark_loaded(sj_program *handle, const char *name);
 
 // running.c
-// Runs init if it has not run, then an output's routine. A number goes to `value`.
+// Both run init if it has not run. An output that is a number goes to `value`.
+bool need_initialised(sj_program *handle);
 bool compute_output(sj_program *handle, int routine, double *value);
+
+// preparing.c
 bool compile_for_report(sj_program *handle);
 
 #endif

@@ -1,5 +1,6 @@
 // What a program can say about itself: its source, its plan and its figures.
 #include "api/handle.h"
+#include "base/numbers.h"
 #include "plan/describe.h"
 #include "plan/describe_sharing.h"
 #include "plan/time_tiles.h"
@@ -18,10 +19,11 @@ const char *sj_source(sj_program *program) {
                                                                                      : NULL;
 }
 
-static bool joins_steps(const Build *build) {
+// 0 if no steps share a pass.
+static int joined_steps(const Build *build) {
     int step = build->routine_of_kind[ROUTINE_STEP];
     const Tiling *tiling = step == NO_ROUTINE ? NULL : build->machine->plan->routines[step].tiling;
-    return build->machine->fuser || (tiling && tiling->depth > 0);
+    return build->machine->fuser ? fuser_depth(build->machine->fuser) : tiling ? tiling->depth : 0;
 }
 
 static const char *halo_mode(const Machine *machine) {
@@ -50,7 +52,8 @@ static void find_facts(void *context) {
         .has_run_line = routines[ROUTINE_STEP_LIMIT] != NO_ROUTINE ||
                         routines[ROUTINE_END_TIME] != NO_ROUTINE ||
                         routines[ROUTINE_UNTIL] != NO_ROUTINE,
-        .joins_steps = joins_steps(build),
+        .joins_steps = joined_steps(build) > 0,
+        .steps_per_pass = (int)larger(1, joined_steps(build)),
         .promises_bits = program_promises_bits(build->program),
         .iterates = build->program->loosest_tolerance > 0,
         .precision = leeway_precision(build->program),
@@ -88,6 +91,17 @@ bool program_counts_iterations(sj_program *program, const char *name) {
     return entity.kind == ENTITY_SCALAR
                ? counts->scalars[entity.subject]
                : entity.kind == ENTITY_OUTPUT && counts->results[entity.subject];
+}
+
+bool program_step_writes(sj_program *program, const char *name) {
+    Entity field;
+    if (!find_field(program, name, &field))
+        return false;
+    int step = program->build->routine_of_kind[ROUTINE_STEP];
+    for (int i = 0; i < entity_array_count(&field) && step != NO_ROUTINE; i++)
+        if (program->build->is_written[step][field.subject + i])
+            return true;
+    return false;
 }
 
 static void write_description(void *context) {

@@ -21,6 +21,7 @@ typedef struct {
     bool has_step;
     bool has_run_line;
     bool joins_steps;      // several may share a pass over the grid
+    int steps_per_pass;    // at most; a call with a multiple of these wastes none
     bool promises_bits;    // false if the state can depend on the order of a sum over the grid
     bool iterates;         // it has an iterative solve
     double precision;      // of `real`, or the loosest tolerance of such a solve if that is larger
@@ -60,6 +61,20 @@ sj_status program_compile_all(sj_program *program);
 // The steps that the `run` line asks for, or INT64_MAX if it has only `to` or `until`. Runs init.
 sj_status program_step_limit(sj_program *program, int64_t *steps);
 
+// The `to` of the `run` line as it is now, or infinity.
+sj_status program_end_time(sj_program *program, double *end);
+
+// Whether `step` may assign t.
+bool program_advances_time(sj_program *program);
+
+// For a program that has just been resumed: whether `until` ended the run at that step.
+sj_status program_has_ended(sj_program *program, bool *has_ended);
+
+// As sj_checkpoint, but where that refuses to replace a good checkpoint, this succeeds without
+// writing, and gives the name of the array that is no longer finite. Otherwise it gives NULL. With
+// no place for that name, it replaces whatever is there.
+sj_status program_checkpoint(sj_program *program, const char *path, const char **spoiled);
+
 // The plan as text: kernels, bytes and flops a point, memory. It allocates nothing, and compiles
 // only for a GPU, to report registers. NULL on an error; valid until the next call on the program.
 const char *program_describe(sj_program *program);
@@ -73,11 +88,25 @@ typedef struct {
     bool fortran_order;
 } ElementRange;
 
-// As sj_read and sj_write, a part at a time. Among ranks, the array is this rank's part. An output
-// is computed when `first` is 0, so every rank makes just one such call, with no elements if need
-// be. Every rank also makes the first call for a field. The others concern this rank alone.
+// Comes before the calls below, which then concern this rank alone. Every rank calls it. It
+// computes an output, and gives a field its memory.
+typedef enum { FOR_READING, FOR_WRITING } Direction;
+sj_status program_begin_transfer(sj_program *program, const char *name, Direction direction);
+
+// As sj_read and sj_write, a part at a time. Among ranks, the array is this rank's part.
 sj_status program_read_range(sj_program *program, const char *name, const ElementRange *range);
 sj_status program_write_range(sj_program *program, const char *name, const ElementRange *range);
+
+// Reads the elements with first <= index < first + count as f64, or as pairs if they are complex.
+// The strides count elements.
+sj_status program_read_box(sj_program *program, const char *name, const int64_t *first,
+                           const int64_t *count, double *values, const int64_t *strides);
+
+// Whether this rank's part has no NaN and no infinity.
+sj_status program_test_finite(sj_program *program, const char *name, bool *is_finite);
+
+// Whether `step` may assign any of the field.
+bool program_step_writes(sj_program *program, const char *name);
 
 // For a program on a GPU: bytes read plus bytes written a second, in a large copy there.
 sj_status program_gpu_copy_rate(sj_program *program, double *bytes_per_second);

@@ -86,10 +86,7 @@ static bool find_number(const Program *program, const char *name, Entity *entity
             return true;
         }
     }
-    int count = 0;
-    while (count < program->scalars.count && program->scalars.items[count].name)
-        count++;
-    for (int i = count - 1; i >= 0; i--) {
+    for (int i = program_named_scalars(program) - 1; i >= 0; i--) {
         if (matches(name, program->scalars.items[i].name)) {
             *entity = (Entity){ENTITY_SCALAR, .subject = i, .type = SJ_F64};
             return true;

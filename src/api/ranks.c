@@ -143,10 +143,7 @@ static Box box_of(const Build *build, const Entity *entity) {
     const Program *program = build->program;
     if (entity->rank == 0 || entity->kind == ENTITY_CONSTANT)
         return (Box){0};
-    int array = entity->kind == ENTITY_FIELD
-                    ? entity->subject
-                    : program->routines.items[entity->subject]->result_array;
-    return program->arrays.items[array]->box;
+    return program->arrays.items[entity_first_array(program, entity)]->box;
 }
 
 void narrow_to_own_part(const sj_program *handle, Entity *entity) {

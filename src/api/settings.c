@@ -202,7 +202,7 @@ static void set_running_scalar(sj_program *handle, const char *name, double valu
     Machine *machine = handle->build->machine;
     const Program *program = machine->program;
     int found = SCALAR_TIME;
-    for (int i = 0; i < program->scalars.count && program->scalars.items[i].name; i++)
+    for (int i = 0, count = program_named_scalars(program); i < count; i++)
         found = strcmp(program->scalars.items[i].name, name) ? found : i;
     machine_assign(machine, found, value);
 }

@@ -89,8 +89,7 @@ bool check_same_call(sj_program *handle, RoutineSet routines, int64_t steps) {
         return true;
     uint64_t hash =
         hash_bytes((uint64_t)steps, routines.numbers, sizeof(int) * (size_t)routines.count);
-    for (int i = 0; i < machine->program->scalars.count && machine->program->scalars.items[i].name;
-         i++) {
+    for (int i = 0, count = program_named_scalars(machine->program); i < count; i++) {
         double value = isnan(machine->scalars[i]) ? NAN : machine->scalars[i];
         hash = hash_bytes(hash, &value, sizeof value);
     }

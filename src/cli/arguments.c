@@ -60,13 +60,20 @@ static ExitStatus parse_seconds(const FlagSyntax *flag, const char *text, double
 }
 
 static ExitStatus parse_pair(Arena *arena, const FlagSyntax *flag, const char *text,
-                             NamedValues *pairs) {
+                             NamedValue *pair) {
     const char *equals = strchr(text, '=');
     if (!equals || equals == text || equals[1] == '\0')
         return say_error(STATUS_USAGE, "%s takes %s, not '%s'", flag->name, flag->value, text);
-    NamedValue pair = {arena_string(arena, text, (size_t)(equals - text)), equals + 1};
-    LIST_APPEND(arena, *pairs, pair);
+    *pair = (NamedValue){arena_string(arena, text, (size_t)(equals - text)), equals + 1};
     return STATUS_OK;
+}
+
+static ExitStatus add_pair(Arena *arena, const FlagSyntax *flag, const char *text,
+                           NamedValues *pairs) {
+    LIST_APPEND(arena, *pairs, (NamedValue){"", text});
+    if (flag->kind == FLAG_RANGE && !strchr(text, '='))
+        return STATUS_OK;
+    return parse_pair(arena, flag, text, &pairs->items[pairs->count - 1]);
 }
 
 static ExitStatus apply_flag(Arguments *arguments, const FlagSyntax *flag, const char *value) {
@@ -76,11 +83,11 @@ static ExitStatus apply_flag(Arguments *arguments, const FlagSyntax *flag, const
         LIST_APPEND(arena, arguments->options, (NamedValue){flag->option, value});
         break;
     case FLAG_SET:
-        return parse_pair(arena, flag, value, &arguments->sets);
+        return add_pair(arena, flag, value, &arguments->sets);
     case FLAG_LOAD:
-        return parse_pair(arena, flag, value, &arguments->loads);
+        return add_pair(arena, flag, value, &arguments->loads);
     case FLAG_SAVE:
-        return parse_pair(arena, flag, value, &arguments->saves);
+        return add_pair(arena, flag, value, &arguments->saves);
     case FLAG_STEPS:
         return parse_count(flag, value, 0, &arguments->steps);
     case FLAG_EVERY:
@@ -93,7 +100,7 @@ static ExitStatus apply_flag(Arguments *arguments, const FlagSyntax *flag, const
     case FLAG_BUDGET:
         return parse_seconds(flag, value, &arguments->budget);
     case FLAG_SWEEP:
-        return parse_pair(arena, flag, value, &arguments->sweeps);
+        return add_pair(arena, flag, value, &arguments->sweeps);
     case FLAG_HEAT_MAP:
         arguments->heat_map = value;
         break;
@@ -106,8 +113,19 @@ static ExitStatus apply_flag(Arguments *arguments, const FlagSyntax *flag, const
     case FLAG_QUIET:
         arguments->quiet = true;
         break;
-    case FLAG_NOT_BUILT:
-        return say_error(STATUS_USAGE, "%s is not built yet", flag->name);
+    case FLAG_RANGE:
+        return add_pair(arena, flag, value, &arguments->ranges);
+    case FLAG_SLICE:
+        return parse_pair(arena, flag, value, &arguments->slice);
+    case FLAG_CHECKPOINT:
+        arguments->checkpoint = value;
+        break;
+    case FLAG_RESUME:
+        arguments->resume = value;
+        break;
+    case FLAG_ALLOW_NONFINITE:
+        arguments->allows_nonfinite = true;
+        break;
     }
     return STATUS_OK;
 }
@@ -185,9 +203,15 @@ static uint64_t hash_pairs(uint64_t hash, const NamedValues *pairs, bool with_va
 }
 
 uint64_t arguments_outline(const Arguments *arguments) {
-    int64_t numbers[] = {arguments->steps, arguments->every, arguments->ranks, arguments->json};
+    int64_t numbers[] = {arguments->steps,
+                         arguments->every,
+                         arguments->ranks,
+                         arguments->json,
+                         arguments->allows_nonfinite,
+                         arguments->resume != NULL};
     uint64_t hash = hash_bytes(0, numbers, sizeof numbers);
     hash = hash_bytes(hash, &arguments->budget, sizeof arguments->budget);
+    hash = hash_text(hash, arguments->checkpoint ? arguments->checkpoint : "");
     hash = hash_pairs(hash, &arguments->options, false);
     hash = hash_pairs(hash, &arguments->loads, false);
     hash = hash_pairs(hash, &arguments->sets, true);

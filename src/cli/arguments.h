@@ -21,12 +21,14 @@ typedef struct {
     const char *file;    // that follows the action
     NamedValues options; // for sj_set_option
     NamedValues sets, loads, saves, sweeps;
-    const char *log, *heat_map;
+    NamedValues ranges; // the name is empty in one for all pictures
+    NamedValue slice;   // NULLs if not given
+    const char *log, *heat_map, *checkpoint, *resume;
     double budget; // 0 if not given
     int64_t steps;
     int64_t every; // 0 if not given
     int64_t ranks; // that `check` is to assume; 0 if not given
-    bool json, quiet, records;
+    bool json, quiet, records, allows_nonfinite;
 } Arguments;
 
 typedef struct CommandSyntax CommandSyntax;

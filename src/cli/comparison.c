@@ -3,9 +3,9 @@
 #include <float.h>
 #include <math.h>
 
+#include "api/arrays.h"
 #include "api/internal.h"
 #include "base/numbers.h"
-#include "cli/transfer.h"
 #include "cli/world.h"
 #include "tune/leeway.h"
 
@@ -21,6 +21,11 @@ Comparison comparison_create(Arena *arena, sj_program *program, sj_program *refe
         .values = ARENA_ARRAY(arena, double, MOST_VALUES),
         .reference_values = ARENA_ARRAY(arena, double, MOST_VALUES),
     };
+}
+
+static bool open_array(ProgramArray *array, sj_program *program, const char *name) {
+    return program_array_find(array, program, name) &&
+           (array->info.rank == 0 || program_begin_transfer(program, name, FOR_READING) == SJ_OK);
 }
 
 // A complex element gives two values.
@@ -115,7 +120,7 @@ static Difference find_difference(Comparison *comparison, const ArrayInfo *array
     const double *expected = comparison->reference_values;
     int parts = element_parts(array->type);
     int64_t total = share_element_count(share, array);
-    for (int64_t first = 0; first == 0 || first < total; first += ARRAY_PART_ELEMENTS) {
+    for (int64_t first = 0; first < total; first += ARRAY_PART_ELEMENTS) {
         int64_t count = smaller(total - first, ARRAY_PART_ELEMENTS);
         if (!read_range(comparison->program, array, (ElementRun){first, count},
                         comparison->values) ||
@@ -141,9 +146,10 @@ static Difference first_of_all_ranks(Ranks *ranks, Difference own) {
 
 static bool check_values(Comparison *comparison, const char *kind, const ArrayInfo *array,
                          bool needs_bits, double tolerance) {
-    Share share;
-    if (!transfer_find_share(comparison->program, array, &share))
+    ProgramArray found;
+    if (!open_array(&found, comparison->program, array->name))
         return false;
+    Share share = found.share;
     Difference own = find_difference(comparison, array, &share, needs_bits, tolerance);
     if (!world_all(!sj_error(comparison->program) && !sj_error(comparison->reference)))
         return false;
@@ -161,11 +167,12 @@ static bool check_values(Comparison *comparison, const char *kind, const ArrayIn
 static bool check_one(Comparison *comparison, sj_kind kind, const char *name, int64_t step) {
     static const char *const KINDS[] = {
         [SJ_FIELD] = "field", [SJ_SCALAR] = "scalar", [SJ_OUTPUT] = "output"};
-    ArrayInfo array;
+    ProgramArray found;
     if (program_counts_iterations(comparison->program, name))
         return true;
-    if (!world_all(transfer_describe(comparison->reference, name, &array)))
+    if (!world_all(open_array(&found, comparison->reference, name)))
         return false;
+    ArrayInfo array = found.info;
     Magnitude magnitude = measure(comparison, &array);
     if (kind == SJ_FIELD) {
         comparison->largest_value = fmax(comparison->largest_value, magnitude.largest);

@@ -4,7 +4,7 @@
 
 #include "api/internal.h"
 
-enum { SUMMARY_COLUMN = 26 };
+enum { SUMMARY_COLUMN = 27 };
 
 static void print_entry(FILE *stream, const char *name, const char *value, const char *summary) {
     int used = fprintf(stream, "  %s %s", name, value ? value : "");
@@ -21,7 +21,7 @@ void help_print_overview(FILE *stream) {
     fputs("\n`stenjit COMMAND --help` lists a command's flags.\n"
           "`stenjit --version` prints the version.\n\n"
           "Exit status: 0 for success; 1 for a bad spec, file or run; 2 for a bad command\n"
-          "line; 3 for a run that ended with a non-finite output or saved value.\n",
+          "line; 3 for a run that blew up, or ended with a non-finite output or saved value.\n",
           stream);
 }
 
@@ -37,7 +37,7 @@ void help_print_command(const CommandSyntax *command) {
         printf(" %s", command->operand);
     printf("%s\n\n%s.\n\nFlags:\n", command->groups ? " [FLAGS]" : "", command->summary);
     for (const FlagSyntax *flag = FLAG_SYNTAX; flag->name; flag++)
-        if ((flag->group & command->groups) && flag->kind != FLAG_NOT_BUILT)
+        if (flag->group & command->groups)
             print_entry(stdout, flag->name, flag->value, flag->summary);
     print_entry(stdout, "--help", NULL, "print this text");
     if (command->details)

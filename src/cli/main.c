@@ -6,6 +6,7 @@
 
 #include "base/suggest.h"
 #include "cli/help.h"
+#include "cli/signals.h"
 #include "cli/world.h"
 
 typedef struct {
@@ -121,5 +122,9 @@ int main(int argc, char **argv) {
     if (!arena_try(&invocation.arena, &error, invoke, &invocation))
         invocation.status = say_error(STATUS_FAILED, "%s", error.message);
     arena_destroy(&invocation.arena);
-    return world_end(flush_results() ? STATUS_FAILED : invocation.status);
+    bool is_alone = !world_ranks();
+    ExitStatus status = world_end(flush_results() ? STATUS_FAILED : invocation.status);
+    if (status > STATUS_SIGNAL && is_alone)
+        signals_die_of((int)status - STATUS_SIGNAL);
+    return (int)status;
 }

@@ -10,6 +10,7 @@ typedef enum {
     STATUS_FAILED = 1, // a bad spec, file or run
     STATUS_USAGE = 2,  // a bad command line
     STATUS_NOT_FINITE = 3,
+    STATUS_SIGNAL = 128, // plus the number of the signal that stopped the run
 } ExitStatus;
 
 // Those that print an error return the status to end with.

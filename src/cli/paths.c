@@ -1,51 +1,40 @@
 #include "cli/paths.h"
 
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 
-#include "base/numbers.h"
 #include "base/whole_file.h"
+#include "cli/picture_flags.h"
 #include "cli/world.h"
+#include "formats/format.h"
+#include "formats/series.h"
+#include "formats/vtk.h"
+#include "formats/xml.h"
 #include "io/joint_file.h"
-#include "io/series.h"
 
 typedef LIST(const char *) Destinations;
-
-static bool has_extension(const char *path, const char *extension) {
-    const char *dot = strrchr(path_file_name(path), '.');
-    return dot && strcasecmp(dot, extension) == 0;
-}
-
-static ExitStatus check_format_is_built(const char *flag, const char *path) {
-    static const char *const NOT_BUILT[] = {".csv", ".png", ".vti"};
-    for (int i = 0; i < COUNT_OF(NOT_BUILT); i++)
-        if (has_extension(path, NOT_BUILT[i]))
-            return say_error(STATUS_USAGE, "%s of %s files is not built yet; use .npy", flag,
-                             NOT_BUILT[i]);
-    return STATUS_OK;
-}
 
 static ExitStatus check_load(const NamedValues *loads, int index) {
     NamedValue load = loads->items[index];
     for (int i = 0; i < index; i++)
         if (strcmp(loads->items[i].name, load.name) == 0)
             return say_error(STATUS_USAGE, "--load names '%s' twice", load.name);
-    return check_format_is_built("--load", load.value);
+    return STATUS_OK;
 }
 
 // A device needs no extension, and a directory gets the error that says what it is.
-static ExitStatus check_save_name(const char *path) {
-    const char *mark = strstr(path, SERIES_MARK);
-    if (mark && mark < path_file_name(path))
-        return say_error(STATUS_USAGE, "cannot write '%s': " SERIES_MARK " cannot name a folder",
-                         path);
-    ExitStatus status = check_format_is_built("--save", path);
+static ExitStatus check_save_format(const char *path) {
+    Format format = format_of_name(path);
+    Error error = {""};
+    if (format == FORMAT_PNG && !picture_check_support(&error))
+        return say_error(STATUS_FAILED, "cannot write '%s': %s", path, error.message);
     struct stat found;
     bool is_special = stat(path, &found) == 0 && !S_ISREG(found.st_mode);
-    if (status || is_special || has_extension(path, ".npy"))
-        return status;
-    return say_error(STATUS_USAGE, "cannot tell the format of '%s'; end its name with .npy", path);
+    if (is_special || (format != FORMAT_UNKNOWN && format != FORMAT_TEXT))
+        return STATUS_OK;
+    return say_error(STATUS_USAGE,
+                     "cannot tell the format of '%s'; end its name with .npy, .csv, .png or .vti",
+                     path);
 }
 
 // Refuses a path that leads to the same file as an earlier one.
@@ -67,14 +56,28 @@ static ExitStatus claim(Arena *arena, Destinations *claimed, const char *path) {
     return STATUS_OK;
 }
 
-static ExitStatus check_save(Arena *arena, Destinations *claimed, const char *path) {
-    ExitStatus status = check_save_name(path);
-    if (status)
-        return status;
+static ExitStatus check_series(Arena *arena, Destinations *claimed, const char *path) {
+    const char *mark = strstr(path, SERIES_MARK);
+    if (mark && mark < path_file_name(path))
+        return say_error(STATUS_USAGE, "cannot write '%s': " SERIES_MARK " cannot name a folder",
+                         path);
     Error error = {""};
     if (!series_check(path, &error))
         return say_error(STATUS_FAILED, "%s", error.message);
     return claim(arena, claimed, path);
+}
+
+static ExitStatus check_save(Arena *arena, Destinations *claimed, const char *path) {
+    ExitStatus status = check_save_format(path);
+    if (!status)
+        status = check_series(arena, claimed, path);
+    const char *collection = vtk_collection_path(arena, path);
+    if (status || !collection)
+        return status;
+    if (!xml_can_hold(path_file_name(path)))
+        return say_error(STATUS_USAGE, "a .pvd file cannot list '%s'; give it a name in UTF-8",
+                         path);
+    return check_series(arena, claimed, collection);
 }
 
 static bool is_same_file(const char *a, const char *b) {
@@ -91,9 +94,21 @@ static bool is_input(const Arguments *arguments, const char *path) {
     return is_same_file(path, arguments->operand);
 }
 
+static bool is_resumed_from(const Arguments *arguments, const char *path) {
+    return arguments->resume && is_same_file(path, arguments->resume);
+}
+
+static ExitStatus check_checkpoint(const Arguments *arguments, Destinations *claimed) {
+    const char *path = arguments->checkpoint;
+    if (is_input(arguments, path))
+        return say_error(STATUS_USAGE, "--checkpoint would overwrite '%s', which is an input",
+                         path);
+    return check_series(arguments->arena, claimed, path);
+}
+
 static ExitStatus check_log(const Arguments *arguments, Destinations *claimed) {
     const char *path = arguments->log;
-    if (is_input(arguments, path))
+    if (is_input(arguments, path) || is_resumed_from(arguments, path))
         return say_error(STATUS_USAGE, "--log would overwrite '%s', which is an input", path);
     if (strstr(path, SERIES_MARK))
         return say_error(STATUS_USAGE, "--log is one file for the whole run, with no " SERIES_MARK);
@@ -120,6 +135,8 @@ static ExitStatus check_alone(const Arguments *arguments) {
     Destinations claimed = {0};
     for (int i = 0; !status && i < arguments->saves.count; i++)
         status = check_save(arguments->arena, &claimed, arguments->saves.items[i].value);
+    if (!status && arguments->checkpoint)
+        status = check_checkpoint(arguments, &claimed);
     if (!status && arguments->log)
         status = check_log(arguments, &claimed);
     if (!status && arguments->heat_map)
@@ -127,13 +144,20 @@ static ExitStatus check_alone(const Arguments *arguments) {
     return status;
 }
 
-// The first rank writes every file but the saves, which all must reach.
+static ExitStatus check_reach(const char *path) {
+    Error error = {""};
+    if (!world_ranks() || joint_file_check(world_ranks(), path, &error))
+        return STATUS_OK;
+    return world_agree(say_error(STATUS_FAILED, "%s", error.message));
+}
+
+// The first rank writes the other files alone.
 ExitStatus paths_check(const Arguments *arguments) {
-    ExitStatus status = world_agree(world_is_first() ? check_alone(arguments) : STATUS_OK);
-    for (int i = 0; !status && world_ranks() && i < arguments->saves.count; i++) {
-        Error error = {""};
-        if (!joint_file_check(world_ranks(), arguments->saves.items[i].value, &error))
-            status = world_agree(say_error(STATUS_FAILED, "%s", error.message));
-    }
-    return status;
+    ExitStatus status = world_agree(picture_flags_check(arguments));
+    if (!status)
+        status = world_agree(world_is_first() ? check_alone(arguments) : STATUS_OK);
+    for (int i = 0; !status && i < arguments->saves.count; i++)
+        if (!format_is_gathered(format_of_name(arguments->saves.items[i].value)))
+            status = check_reach(arguments->saves.items[i].value);
+    return !status && arguments->checkpoint ? check_reach(arguments->checkpoint) : status;
 }

@@ -1,5 +1,5 @@
-// Checks on the files that --load, --save, --log and --heat-map name, made before any time is
-// spent. Among ranks they are collective.
+// Checks on the files that the flags name, made before any time is spent. Among ranks they are
+// collective.
 #ifndef SJ_CLI_PATHS_H
 #define SJ_CLI_PATHS_H
 

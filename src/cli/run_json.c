@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "cli/transfer.h"
+#include "api/arrays.h"
 
 // Returns the first value that it did not use.
 static const double *put_nested(Json *json, const char *key, int rank, const int64_t *shape,
@@ -19,9 +19,10 @@ static const double *put_nested(Json *json, const char *key, int rank, const int
 }
 
 static void put_setting(Json *json, sj_program *program, const char *name) {
-    ArrayInfo array;
-    if (!transfer_describe(program, name, &array))
+    ProgramArray found;
+    if (!program_array_find(&found, program, name))
         return;
+    ArrayInfo array = found.info;
     double *values = ARENA_ARRAY(json->text.arena, double, array_element_count(&array));
     if (array.rank == 0)
         sj_get(program, name, values);

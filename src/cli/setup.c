@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "api/internal.h"
+#include "cli/load.h"
 #include "cli/paths.h"
-#include "cli/transfer.h"
 #include "cli/world.h"
 
 static void pass_on_message(void *context, sj_level level, const char *message) {
@@ -99,26 +99,23 @@ ExitStatus setup_open_reference(const Arguments *arguments, const char *arch,
     return world_agree(sj_set_option(*program, "arch", arch) ? say_failure(*program) : STATUS_OK);
 }
 
-static ExitStatus check_names(sj_program *program, const Arguments *arguments) {
-    for (int i = 0; i < arguments->loads.count; i++)
+ExitStatus setup_check_loads(sj_program *program, const Arguments *arguments) {
+    ExitStatus status = STATUS_OK;
+    for (int i = 0; !status && i < arguments->loads.count; i++)
         if (program_mark_loaded(program, arguments->loads.items[i].name) != SJ_OK)
-            return say_refused_name(program);
-    for (int i = 0; i < arguments->saves.count; i++) {
-        const char *name = arguments->saves.items[i].name;
-        int rank;
-        if (sj_shape(program, name, NULL, &rank, NULL) != SJ_OK)
-            return say_refused_name(program);
-        if (rank == 0)
-            return say_error(STATUS_USAGE, "--save takes a grid, but '%s' is a number", name);
-    }
-    return STATUS_OK;
+            status = say_refused_name(program);
+    return world_agree(status);
 }
 
+// A job that is started again has the flags that it had before, and its checkpoint has every field.
 static ExitStatus write_loads(sj_program *program, const Arguments *arguments, bool warns) {
     ExitStatus status = STATUS_OK;
     for (int i = 0; !status && i < arguments->loads.count; i++) {
         NamedValue load = arguments->loads.items[i];
-        status = transfer_load(program, load.name, load.value, warns);
+        if (arguments->resume)
+            say_warning("'%s' comes from the checkpoint, not from '%s'", load.name, load.value);
+        else
+            status = load_field(program, arguments->arena, load, warns);
     }
     return status;
 }
@@ -133,14 +130,14 @@ static ExitStatus compile_run(sj_program *program, const Arguments *arguments, b
 }
 
 ExitStatus setup_prepare(sj_program *program, const Arguments *arguments, Preparation preparation) {
-    ExitStatus status = world_agree(check_names(program, arguments));
+    ExitStatus status = setup_check_loads(program, arguments);
     if (!status)
         status = world_agree(compile_run(program, arguments, preparation == PREPARE_QUICKLY));
     return status ? status : write_loads(program, arguments, preparation != PREPARE_AGAIN);
 }
 
 ExitStatus setup_load(sj_program *program, const Arguments *arguments) {
-    ExitStatus status = world_agree(check_names(program, arguments));
+    ExitStatus status = setup_check_loads(program, arguments);
     return status ? status : write_loads(program, arguments, true);
 }
 

@@ -20,6 +20,9 @@ ExitStatus setup_open_again(const Arguments *arguments, sj_program **program);
 // The same, for the reference interpreter, of which each rank has its own with the whole grid.
 ExitStatus setup_open_reference(const Arguments *arguments, const char *arch, sj_program **program);
 
+// Checks the names of the loads, which `init` must know of before the spec is first translated.
+ExitStatus setup_check_loads(sj_program *program, const Arguments *arguments);
+
 typedef enum {
     PREPARE_FULLY,
     PREPARE_QUICKLY, // the first steps may run on slower code

@@ -39,7 +39,11 @@ typedef enum {
     FLAG_RECORDS,
     FLAG_JSON,
     FLAG_QUIET,
-    FLAG_NOT_BUILT,
+    FLAG_RANGE,
+    FLAG_SLICE,
+    FLAG_CHECKPOINT,
+    FLAG_RESUME,
+    FLAG_ALLOW_NONFINITE,
 } FlagKind;
 
 typedef struct {

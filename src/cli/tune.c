@@ -1,6 +1,5 @@
 // `stenjit tune`: searches for the quickest schedule, or sweeps the ones that it is given.
 #include <math.h>
-#include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -11,12 +10,12 @@
 #include "cli/commands.h"
 #include "cli/paths.h"
 #include "cli/setup.h"
+#include "cli/signals.h"
 #include "cli/tune_report.h"
 #include "cli/world.h"
 
 #define USUAL_BUDGET 30.0
 #define SECONDS_BETWEEN_LINES 10.0 // of progress, unless they overwrite each other
-#define SECONDS_OF_ECHO 0.1
 #define LEAST_SHARE_OF_BUDGET 0.05 // that a case gets, of its fair part, after others have overrun
 
 typedef struct {
@@ -27,33 +26,11 @@ typedef struct {
     bool has_copy_rate;
 } Tuner;
 
-static atomic_bool is_interrupted;
-static _Atomic double first_interruption;
-
-// A second Ctrl-C ends the process. `timeout` sends its one signal twice, which does not count.
-static void note_interruption(int signal_number) {
-    double none = 0;
-    double now = clock_seconds();
-    atomic_compare_exchange_strong(&first_interruption, &none, now);
-    atomic_store(&is_interrupted, true);
-    if (now - atomic_load(&first_interruption) > SECONDS_OF_ECHO) {
-        sigaction(signal_number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
-        raise(signal_number);
-    }
-}
-
-// A batch system sends SIGTERM.
-static void catch_interruptions(void) {
-    struct sigaction action = {.sa_handler = note_interruption, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-}
-
 static void show_progress(void *context, const char *line) {
     Tuner *tuner = context;
     if (tuner->arguments->quiet || clock_seconds() < tuner->next_line)
         return;
-    const char *stopping = atomic_load(&is_interrupted) ? "; stopping" : "";
+    const char *stopping = signals_stop() ? "; stopping" : "";
     const char *separator = *tuner->label ? ": " : "";
     if (isatty(STDERR_FILENO)) {
         say_transient("%s%s%s%s", tuner->label, separator, line, stopping);
@@ -100,7 +77,7 @@ static ExitStatus tune_program(Tuner *tuner, sj_program *program, const Argument
                            arguments->steps == STEPS_NOT_GIVEN ? 0 : arguments->steps,
                            plan->all.count > 0,
                            plan->choices,
-                           &is_interrupted,
+                           signals_stop_flag(),
                            show_progress,
                            tuner};
     tuned->tuning = program_tune(program, &request, arguments->arena);
@@ -114,7 +91,7 @@ static ExitStatus tune_case(Tuner *tuner, int64_t number) {
     Arguments arguments = sweep_plan_case(&report->plan, tuner->arguments, number);
     TunedCase tuned = {tuner->label = sweep_plan_label(&report->plan, report->arena, number), NULL,
                        "the tuning ended before its turn"};
-    bool is_over = atomic_load(&is_interrupted) || clock_seconds() - tuner->start > report->budget;
+    bool is_over = signals_stop() || clock_seconds() - tuner->start > report->budget;
     sj_program *program = NULL;
     ExitStatus status = STATUS_OK;
     if (number == 0 || world_all(!is_over)) {
@@ -137,7 +114,7 @@ static ExitStatus publish(Tuner *tuner) {
     TuneReport *report = &tuner->report;
     const Arguments *arguments = tuner->arguments;
     report->seconds = clock_seconds() - tuner->start;
-    report->was_interrupted = !world_all(!atomic_load(&is_interrupted));
+    report->was_interrupted = !world_all(!signals_stop());
     if (!world_is_first())
         return STATUS_OK;
     say_transient_end();
@@ -201,7 +178,7 @@ ExitStatus command_tune(const Arguments *arguments) {
     ExitStatus status = check_results_can_be_written(&untuned);
     if (!status)
         status = plan_sweep(&tuner.report.plan, &untuned);
-    catch_interruptions();
+    signals_catch_stops();
     for (int64_t i = 0; !status && i < sweep_size(&tuner.report.plan.settings); i++)
         status = tune_case(&tuner, i);
     return status ? status : publish(&tuner);

@@ -27,8 +27,12 @@ static void exchange_bytes(char *a, char *b, size_t bytes) {
     }
 }
 
-static char *element(const View *view, int64_t i, int64_t j, int64_t k) {
-    int64_t offset = i * view->strides[0] + j * view->strides[1] + k * view->strides[2];
+char *view_run(const View *view, int64_t first, int64_t limit, int64_t *count) {
+    int64_t row = first / view->shape[2];
+    int64_t place = first % view->shape[2];
+    int64_t offset = row / view->shape[1] * view->strides[0] +
+                     row % view->shape[1] * view->strides[1] + place * view->strides[2];
+    *count = smaller(view->shape[2] - place, limit - first);
     return (char *)view->origin + offset * storage_bytes(view->storage);
 }
 
@@ -55,16 +59,13 @@ static void copy_run(const ViewCopy *copy, char *to, char *from, int64_t count) 
 // The dimensions of the views have been sorted.
 static void copy_share(const void *context, int thread, int threads) {
     const ViewCopy *copy = context;
-    const int64_t *shape = copy->to.shape;
-    int64_t total = shape[0] * shape[1] * shape[2];
-    int64_t share = divide_up(total, threads);
-    int64_t limit = smaller(total, share * (thread + 1));
-    for (int64_t done = share * thread; done < limit;) {
-        int64_t row = done / shape[2];
-        int64_t k = done % shape[2];
-        int64_t count = smaller(shape[2] - k, limit - done);
-        copy_run(copy, element(&copy->to, row / shape[1], row % shape[1], k),
-                 element(&copy->from, row / shape[1], row % shape[1], k), count);
+    int64_t total = view_elements(&copy->to);
+    int64_t limit = even_cut(total, threads, thread + 1);
+    for (int64_t done = even_cut(total, threads, thread); done < limit;) {
+        int64_t count;
+        char *to = view_run(&copy->to, done, limit, &count);
+        char *from = view_run(&copy->from, done, limit, &count);
+        copy_run(copy, to, from, count);
         done += count;
     }
 }

@@ -30,6 +30,10 @@ View view_slice(View view, int dimension, int64_t first, int64_t count);
 // has at most `most` points.
 View view_part(View view, int64_t first, int64_t most);
 
+// Point `first` of the C order of a view of rank 3, and the count of those from it on that share
+// its row and come before `limit`.
+char *view_run(const View *view, int64_t first, int64_t limit, int64_t *count);
+
 static inline int64_t view_elements(const View *view) {
     int64_t count = 1;
     for (int i = 0; i < view->rank; i++)
@@ -41,6 +45,9 @@ static inline int64_t view_elements(const View *view) {
 void view_copy(const View *to, const View *from, int threads);
 // These also have one type.
 void view_exchange(const View *a, const View *b, int threads);
+
+// Whether a view of reals in the host's memory has no NaN and no infinity.
+bool view_is_finite(const View *view, int threads);
 
 // Whether two views share a byte, or an element of one view is also another of it. An arrangement
 // too intricate to decide quickly counts as overlapping.

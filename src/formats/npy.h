@@ -2,21 +2,15 @@
 #ifndef SJ_FORMATS_NPY_H
 #define SJ_FORMATS_NPY_H
 
-#include "io/share.h"
+#include "io/array_file.h"
 
-// Reads a file of numbers that has the array's shape, and is complex only if the array is. The
-// header and the length are checked before the sink is given anything.
-bool npy_load(const char *path, const ArrayInfo *array, const ArraySink *sink, Error *error);
+// Reads this rank's share from a file of so many bytes, which has the array's shape, and is complex
+// only if the array is. The header and the length are checked before the sink is given anything.
+// The error gives the cause, but not the file's name.
+bool npy_read(FILE *file, int64_t bytes, const ArrayInfo *array, const Share *share,
+              const ArraySink *sink, Error *error);
 
-// Writes the array's own type in C order. The file appears whole or not at all.
-bool npy_save(const char *path, const ArrayInfo *array, const ArraySource *source, Error *error);
-
-// The same for a share, whose elements the sink or the source counts. Among ranks these are
-// collective, and give all the same error. Each rank makes just one call that starts at 0, even for
-// no elements, and reads only its own ranges of the file.
-bool npy_load_share(const char *path, const ArrayInfo *array, const Share *share,
-                    const ArraySink *sink, Error *error);
-bool npy_save_share(const char *path, const ArrayInfo *array, const Share *share,
-                    const ArraySource *source, Error *error);
+// Writes the array's own type in C order, as array_file_write does.
+bool npy_save(const char *path, const FileArray *entry, Error *error);
 
 #endif

@@ -156,6 +156,13 @@ static bool read_signature(FILE *file, Error *error) {
     return true;
 }
 
+bool npy_has_signature(FILE *file) {
+    char start[SIGNATURE_BYTES];
+    bool has = fread(start, sizeof start, 1, file) == 1 && !memcmp(start, SIGNATURE, sizeof start);
+    rewind(file);
+    return has;
+}
+
 // The length is little-endian, in 2 bytes in version 1 and in 4 afterwards.
 static bool read_length(FILE *file, size_t *length, Error *error) {
     unsigned char version[2];

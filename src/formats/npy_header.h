@@ -16,6 +16,9 @@ typedef struct {
     int64_t shape[NPY_MAX_RANK];
 } NpyHeader;
 
+// Whether the file starts as a .npy file does. It is left at its start.
+bool npy_has_signature(FILE *file);
+
 // Leaves the file at the first element. The error gives the cause, but not the file's name.
 bool npy_header_read(NpyHeader *header, FILE *file, Error *error);
 

@@ -18,7 +18,7 @@ typedef struct {
     int64_t shape[SJ_MAX_RANK];
 } ArrayInfo;
 
-// Fills `data` with elements of the array's own type, counted in C order.
+// Fills `data` with elements of the array's own type.
 typedef struct {
     bool (*read)(void *context, void *data, int64_t first, int64_t count, Error *error);
     void *context;

@@ -89,17 +89,24 @@ bool joint_file_check(Ranks *ranks, const char *path, Error *error) {
     return is_good;
 }
 
+static int64_t bytes_of(const FileArray *entry) {
+    return array_element_count(entry->array) * element_bytes(entry->array->type);
+}
+
 // The space is claimed now, where the file system can, so that a full disk is found by one rank.
-static bool lay_out(JointFile *file, FileWriter *header, void *context, int64_t array_bytes,
-                    Error *cause) {
+static bool lay_out(JointFile *file, const ArrayFile *contents, Error *cause) {
     FILE *stream = file->draft.file;
-    if (!header(context, stream, cause))
+    Notice *notice = &file->notice;
+    if (!contents->write_header(contents->context, stream, cause))
         return false;
-    if (fflush(stream) != 0 || ferror(stream))
+    notice->bytes = notice->header_bytes = ftello(stream);
+    for (int i = 0; i < contents->count; i++)
+        notice->bytes += bytes_of(&contents->arrays[i]);
+    if (fseeko(stream, notice->bytes, SEEK_SET) != 0 ||
+        (contents->trailer && fputs(contents->trailer, stream) < 0) || fflush(stream) != 0 ||
+        ferror(stream))
         return error_set(cause, "%s", strerror(errno));
-    file->notice.header_bytes = ftello(stream);
-    file->notice.bytes = file->notice.header_bytes + array_bytes;
-    if (fallocate(fileno(stream), 0, 0, file->notice.bytes) == 0)
+    if (fallocate(fileno(stream), 0, 0, notice->bytes) == 0)
         return true;
     bool has_no_room = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
     return !has_no_room || error_set(cause, "%s", strerror(errno));
@@ -107,23 +114,32 @@ static bool lay_out(JointFile *file, FileWriter *header, void *context, int64_t 
 
 // The boxes into which a share is cut, whose elements follow each other in its C order.
 typedef struct {
-    const ArrayInfo *array;
-    const Share *share;
+    ArrayInfo array;
+    Share share;
     int64_t total; // elements to write
     int64_t most;  // in one piece
     int64_t done;
 } Pieces;
 
-static Pieces pieces_create(const ArrayInfo *array, const Share *share) {
-    int64_t total = share->is_first_copy ? share_element_count(share, array) : 0;
-    int bytes = element_bytes(array->type);
-    int64_t most = clamp(total * bytes / USUAL_PIECES, LEAST_PIECE_BYTES, MOST_PIECE_BYTES) / bytes;
-    return (Pieces){array, share, total, most, 0};
+// Fortran order is the C order of the dimensions in reverse.
+static Pieces pieces_create(const FileArray *entry, bool fortran_order) {
+    Pieces pieces = {*entry->array, .share = *entry->share};
+    int rank = entry->array->rank;
+    for (int i = 0; i < rank && fortran_order; i++) {
+        pieces.array.shape[i] = entry->array->shape[rank - 1 - i];
+        pieces.share.shape[i] = entry->share->shape[rank - 1 - i];
+        pieces.share.first[i] = entry->share->first[rank - 1 - i];
+    }
+    int bytes = element_bytes(entry->array->type);
+    pieces.total = pieces.share.is_first_copy ? share_element_count(entry->share, entry->array) : 0;
+    pieces.most =
+        clamp(pieces.total * bytes / USUAL_PIECES, LEAST_PIECE_BYTES, MOST_PIECE_BYTES) / bytes;
+    return pieces;
 }
 
 // Sets the box of the next piece, and gives its elements. After the last, the pieces are empty.
 static int64_t pieces_next(Pieces *pieces, FileBox *box) {
-    const Share *share = pieces->share;
+    const Share *share = &pieces->share;
     memset(box->count, 0, sizeof box->count);
     if (pieces->done == pieces->total)
         return 0;
@@ -141,53 +157,51 @@ static int64_t pieces_next(Pieces *pieces, FileBox *box) {
 }
 
 // With no file, the elements are only read.
-static bool write_pieces(SharedFile *file, int64_t start, Pieces *pieces, const ArraySource *source,
+static void write_pieces(SharedFile *file, int64_t start, Pieces *pieces, const ArraySource *source,
                          Error *cause) {
-    const ArrayInfo *array = pieces->array;
-    Ranks *ranks = pieces->share->ranks;
+    const ArrayInfo *array = &pieces->array;
+    Ranks *ranks = pieces->share.ranks;
     FileBox box = {
         .start = start, .element_bytes = element_bytes(array->type), .rank = array->rank};
     memcpy(box.shape, array->shape, sizeof *box.shape * (size_t)array->rank);
     void *elements = malloc((size_t)(pieces->most * box.element_bytes));
     if (!elements)
         error_set(cause, "out of memory");
-    for (bool is_first = true; ranks_agree(ranks, cause); is_first = false) {
-        if (!is_first && !ranks_maximum(ranks, pieces->done < pieces->total))
-            break;
+    while (ranks_agree(ranks, cause) && ranks_maximum(ranks, pieces->done < pieces->total)) {
         int64_t first = pieces->done;
         int64_t count = pieces_next(pieces, &box);
-        if (count || is_first)
+        if (count)
             source->read(source->context, elements, first, count, cause);
         if (ranks_agree(ranks, cause) && file)
             ranks->call->write_box(file, &box, elements, cause);
     }
     free(elements);
-    return !error_is_set(cause);
 }
 
-static bool write_array(const JointFile *file, Pieces pieces, const ArraySource *source,
-                        Error *cause) {
+static bool write_arrays(const JointFile *file, const ArrayFile *contents, Error *cause) {
     const RankCalls *call = file->ranks->call;
     const char *path = file->notice.path;
     SharedFile *shared = *path ? call->open_file(file->ranks, path, cause) : NULL;
-    if (ranks_agree(file->ranks, cause))
-        write_pieces(shared, file->notice.header_bytes, &pieces, source, cause);
+    int64_t start = file->notice.header_bytes;
+    for (int i = 0; i < contents->count && ranks_agree(file->ranks, cause); i++) {
+        const FileArray *entry = &contents->arrays[i];
+        Pieces pieces = pieces_create(entry, contents->fortran_order);
+        write_pieces(shared, start, &pieces, &entry->source, cause);
+        start += bytes_of(entry);
+    }
     if (shared)
         call->close_file(shared, cause);
     return ranks_agree(file->ranks, cause);
 }
 
-bool joint_file_write(const char *path, FileWriter *header, void *context, const ArrayInfo *array,
-                      const Share *share, const ArraySource *source, Error *error) {
-    JointFile file = {.ranks = share->ranks, .path = path};
+bool joint_file_write(Ranks *ranks, const char *path, const ArrayFile *contents, Error *error) {
+    JointFile file = {.ranks = ranks, .path = path};
     if (!begin(&file, error))
         return false;
     Error cause = {""};
     if (file.draft.file)
-        lay_out(&file, header, context, array_element_count(array) * element_bytes(array->type),
-                &cause);
-    bool is_written =
-        announce(&file, &cause) && write_array(&file, pieces_create(array, share), source, &cause);
+        lay_out(&file, contents, &cause);
+    bool is_written = announce(&file, &cause) && write_arrays(&file, contents, &cause);
     if (file.draft.file && is_written)
         draft_publish(&file.draft, &cause);
     else if (file.draft.file)

@@ -58,6 +58,13 @@ int program_field_arrays(const Program *program) {
     return last->first_array + field_array_count(last);
 }
 
+int program_named_scalars(const Program *program) {
+    int count = 0;
+    while (count < program->scalars.count && program->scalars.items[count].name)
+        count++;
+    return count;
+}
+
 Routine *program_routine(const Program *program, RoutineKind kind) {
     for (int i = 0; i < program->routines.count; i++)
         if (program->routines.items[i]->kind == kind)

@@ -56,7 +56,7 @@ static inline int field_array_count(const Field *field) {
     return field->component_count * field->parts;
 }
 
-enum { SCALAR_TIME, SCALAR_STEP, SCALAR_ITERATIONS };
+enum { SCALAR_TIME, SCALAR_STEP, SCALAR_ITERATIONS, BUILT_IN_SCALARS };
 
 typedef struct {
     const char *name; // NULL for a temporary
@@ -197,6 +197,9 @@ int program_add_transform(Program *program, Block *block, const Location *locati
 
 // How many arrays belong to fields. They come first.
 int program_field_arrays(const Program *program);
+
+// How many scalars have names. They come first, in the same order in every translation of a spec.
+int program_named_scalars(const Program *program);
 
 // The first routine of a kind, or NULL.
 Routine *program_routine(const Program *program, RoutineKind kind);

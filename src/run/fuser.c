@@ -8,6 +8,7 @@ struct Fuser {
     const Device *device;
     Buffer *buffers;
     Queue *queue;
+    int depth;
 
     // The first `heard` of these steps have come, with nothing between them. NULL if none has.
     const FusedSteps *fused;
@@ -30,6 +31,7 @@ static int64_t array_room(const FusedSteps *fused) {
 Fuser *fuser_create(const Plan *plan, const Device *device, Buffer *buffers) {
     int64_t arrays = 0;
     int64_t parameters = 0;
+    int64_t depth = 0;
     for (int i = 0; i < plan->program->routines.count; i++) {
         const KernelList *kernels = &plan->routines[i].kernels;
         for (int j = 0; j < kernels->count; j++) {
@@ -38,15 +40,21 @@ Fuser *fuser_create(const Plan *plan, const Device *device, Buffer *buffers) {
                 continue;
             arrays = larger(arrays, array_room(kernel->gpu->fused));
             parameters = larger(parameters, kernel->parameters.count);
+            depth = larger(depth, kernel->gpu->fused->depth);
         }
     }
     if (arrays == 0)
         return NULL;
     Arena *arena = plan->program->graph.arena;
     Fuser *fuser = ARENA_NEW(arena, Fuser);
-    *fuser = (Fuser){device, buffers, .arrays = ARENA_ARRAY(arena, void *, arrays),
-                     .parameters = ARENA_ARRAY(arena, Parameter, parameters)};
+    *fuser =
+        (Fuser){device, buffers, .depth = (int)depth, .arrays = ARENA_ARRAY(arena, void *, arrays),
+                .parameters = ARENA_ARRAY(arena, Parameter, parameters)};
     return fuser;
+}
+
+int fuser_depth(const Fuser *fuser) {
+    return fuser->depth;
 }
 
 static void forget_steps(Fuser *fuser) {

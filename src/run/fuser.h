@@ -11,6 +11,9 @@ typedef struct Buffer Buffer;
 // it makes a fused launch. It must hear of every launch and rotation.
 Fuser *fuser_create(const Plan *plan, const Device *device, Buffer *buffers);
 
+// The most turns of a loop that it fuses.
+int fuser_depth(const Fuser *fuser);
+
 // Returns false if the caller must make the launch, now.
 bool fuser_take(Fuser *fuser, Queue *queue, const Launch *launch);
 void fuser_rotate(Fuser *fuser, const Step *rotation);

@@ -1,4 +1,4 @@
-#include "io/series.h"
+#include "formats/series.h"
 
 #include <dirent.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
 // Paths whose file name holds `{step}`, and so names one file for each step.
-#ifndef SJ_IO_SERIES_H
-#define SJ_IO_SERIES_H
+#ifndef SJ_FORMATS_SERIES_H
+#define SJ_FORMATS_SERIES_H
 
 #include <limits.h>
 #include <stdint.h>
