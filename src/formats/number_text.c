@@ -21,6 +21,16 @@ NumberText number_short(double value) {
     return number_full(value);
 }
 
+NumberText number_short_f32(float value) {
+    int fewest = fpclassify(value) == FP_SUBNORMAL ? 1 : FLT_DIG;
+    for (int digits = fewest; digits < FLT_DECIMAL_DIG; digits++) {
+        NumberText number = with_digits(value, digits);
+        if (strtof(number.text, NULL) == value && (float)strtod(number.text, NULL) == value)
+            return number;
+    }
+    return with_digits(value, FLT_DECIMAL_DIG);
+}
+
 NumberText number_full(double value) {
     return with_digits(value, DBL_DECIMAL_DIG);
 }

@@ -10,4 +10,7 @@ typedef struct {
 NumberText number_short(double value); // with no more digits than that takes
 NumberText number_full(double value);  // with 17 digits
 
+// Reads back as the same f32, whether directly or by way of an f64.
+NumberText number_short_f32(float value);
+
 #endif
