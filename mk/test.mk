@@ -39,7 +39,7 @@ OLDER_ARCHES := $(shell grep -o -w -e avx2 -e sse2 /proc/cpuinfo | sort -u)
 VARIANTS := $(OLDER_ARCHES) clang
 
 # These run on the double of the GPU drivers: with the model's choices, and streaming with odd blocks.
-CUDA_SUITES := language random random_bound solves stiff gallery api_binding api_complex api_data \
+CUDA_SUITES := language random random_bound solves stiff gallery api_binding api_checkpoints api_complex api_data \
     api_running api_settings
 HIP_SUITES := language random random_bound stiff
 STREAM_PASSES := cuda-stream hip-stream

@@ -94,8 +94,15 @@ static bool is_input(const Arguments *arguments, const char *path) {
     return is_same_file(path, arguments->operand);
 }
 
-static bool is_resumed_from(const Arguments *arguments, const char *path) {
-    return arguments->resume && is_same_file(path, arguments->resume);
+// Only the next checkpoint may replace the one that the run starts from.
+static ExitStatus check_resumed(const Arguments *arguments) {
+    bool is_lost = arguments->log && is_same_file(arguments->log, arguments->resume);
+    for (int i = 0; i < arguments->saves.count; i++)
+        is_lost |= is_same_file(arguments->saves.items[i].value, arguments->resume);
+    if (!is_lost)
+        return STATUS_OK;
+    return say_error(STATUS_USAGE, "a result would overwrite '%s', which is an input",
+                     arguments->resume);
 }
 
 static ExitStatus check_checkpoint(const Arguments *arguments, Destinations *claimed) {
@@ -108,7 +115,7 @@ static ExitStatus check_checkpoint(const Arguments *arguments, Destinations *cla
 
 static ExitStatus check_log(const Arguments *arguments, Destinations *claimed) {
     const char *path = arguments->log;
-    if (is_input(arguments, path) || is_resumed_from(arguments, path))
+    if (is_input(arguments, path))
         return say_error(STATUS_USAGE, "--log would overwrite '%s', which is an input", path);
     if (strstr(path, SERIES_MARK))
         return say_error(STATUS_USAGE, "--log is one file for the whole run, with no " SERIES_MARK);
@@ -129,7 +136,7 @@ static ExitStatus check_heat_map(Arena *arena, Destinations *claimed, const char
 }
 
 static ExitStatus check_alone(const Arguments *arguments) {
-    ExitStatus status = STATUS_OK;
+    ExitStatus status = arguments->resume ? check_resumed(arguments) : STATUS_OK;
     for (int i = 0; !status && i < arguments->loads.count; i++)
         status = check_load(&arguments->loads, i);
     Destinations claimed = {0};

@@ -41,6 +41,7 @@ static void start_watching(Simulation *simulation) {
     simulation->progress = progress_create(goal, milestone(simulation));
 }
 
+// Until there are steps to lose, SIGINT and SIGTERM end the process, and spare an older checkpoint.
 static ExitStatus begin(Simulation *simulation) {
     sj_program *program = simulation->program;
     const Arguments *arguments = simulation->arguments;
@@ -60,6 +61,8 @@ static ExitStatus begin(Simulation *simulation) {
     start_watching(simulation);
     if (agree_on_program(simulation))
         return STATUS_FAILED;
+    if (arguments->checkpoint)
+        signals_catch_stops();
     return reports_open(&simulation->reports,
                         arguments->resume ? simulation->step : JOURNAL_NOT_RESUMED);
 }
@@ -176,11 +179,8 @@ static ExitStatus advance(Simulation *simulation) {
     return status ? status : agree_on_program(simulation);
 }
 
-// Until there are steps to lose, SIGINT and SIGTERM end the process, and spare an older checkpoint.
 ExitStatus simulation_run(Simulation *simulation) {
     ExitStatus status = begin(simulation);
-    if (!status && simulation->arguments->checkpoint)
-        signals_catch_stops();
     if (!status)
         status = advance(simulation);
     return reports_close(&simulation->reports) ? STATUS_FAILED : status;
