@@ -2,7 +2,8 @@
 
 objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$1)
 
-SOURCES := $(filter-out src/mpi/%,$(sort $(wildcard src/*/*.c)))
+UNUSED_SOURCES := $(if $(LIBPNG),src/formats/no_libpng.c,src/formats/libpng_%)
+SOURCES := $(filter-out src/mpi/% $(UNUSED_SOURCES),$(sort $(wildcard src/*/*.c)))
 COMMAND_SOURCES := $(filter src/cli/% src/formats/%,$(SOURCES))
 EXAMPLE_SOURCES := $(sort $(wildcard examples/*.c))
 TEMPLATES := $(sort $(wildcard templates/*.*))
@@ -31,7 +32,7 @@ clean:
 # target that depends on it is rebuilt after a change of flags, of libraries or of a list of files.
 SETTINGS_compile = $(COMPILE) $(API_FLAGS) $(TEST_FLAGS)
 SETTINGS_tcc = $(TCC_FLAGS) / $(SHARED_TCC_FLAGS)
-SETTINGS_link = $(LINK) $(LIBTCC) $(LIBTCC_ARCHIVE) $(SYSTEM_LIBRARIES) $(SOURCES)
+SETTINGS_link = $(LINK) $(LIBTCC) $(LIBTCC_ARCHIVE) $(LIBPNG) $(SYSTEM_LIBRARIES) $(SOURCES)
 SETTINGS_templates = $(TEMPLATES)
 
 $(addprefix $(BUILD)/settings/,compile tcc link templates tests mpi): FORCE
@@ -58,7 +59,7 @@ $(BUILD)/generated/templates.o: $(BUILD)/generated/templates.c $(BUILD)/settings
 	$(compile_object)
 
 $(BUILD)/stenjit: $(COMMAND_OBJECTS) $(LIBRARY_OBJECTS) $(BUILD)/settings/link
-	$(call step,link) $(LINK) $(filter %.o,$^) $(LIBTCC) $(SYSTEM_LIBRARIES) -o $@
+	$(call step,link) $(LINK) $(filter %.o,$^) $(LIBTCC) $(LIBPNG) $(SYSTEM_LIBRARIES) -o $@
 
 # Once the library is a single object, all its names but the API's can be made local.
 $(BUILD)/objects/stenjit.o: $(LIBRARY_OBJECTS) $(BUILD)/settings/link

@@ -7,10 +7,12 @@ links = $(shell output=$$(mktemp) && printf '$1\n' | \
 
 OPENMP_PROBE := \043include <omp.h>\nint main(void) { return omp_get_thread_num(); }
 LIBTCC_PROBE := \043include <libtcc.h>\nint main(void) { return !tcc_new(); }
+LIBPNG_PROBE := \043include <png.h>\nint main(void) { return !png_access_version_number(); }
 
 # Each can be turned off on the command line, as in `make LIBTCC=`.
 OPENMP := $(if $(call links,$(OPENMP_PROBE),-fopenmp),-fopenmp)
 LIBTCC := $(if $(call links,$(LIBTCC_PROBE),-ltcc -pthread -ldl -lm),-ltcc)
+LIBPNG := $(if $(call links,$(LIBPNG_PROBE),-lpng),-lpng)
 
 # Debian's libtcc is an archive that is not position-independent, and fits only in programs.
 LIBTCC_FOR_SHARED := $(and $(LIBTCC),$(call links,$(LIBTCC_PROBE),-shared $(LIBTCC)),$(LIBTCC))

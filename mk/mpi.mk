@@ -53,7 +53,7 @@ $(BUILD)/tests/mpi_shim.so: $(call objects_of,tests/mpi_shim/shim.c)
 
 $(BUILD)/tests/mpi-host: $(call objects_of,tests/mpi_host/host.c) $(MPI_OBJECTS) \
     $(filter-out %/cli/main.o,$(COMMAND_OBJECTS)) $(LIBRARY_OBJECTS)
-	$(call step,link) $(MPI_LINK) $^ $(LIBTCC) $(SYSTEM_LIBRARIES) -o $@
+	$(call step,link) $(MPI_LINK) $^ $(LIBTCC) $(LIBPNG) $(SYSTEM_LIBRARIES) -o $@
 
 $(BUILD)/tests/mpi-random: $(MPI_OBJECTS) $(LIBRARY_OBJECTS) \
     $(call objects_of,tests/mpi_random/compare.c tests/dice.c $(wildcard tests/random_*.c))

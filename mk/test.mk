@@ -17,7 +17,7 @@ $(TEST_OBJECTS): $(BUILD)/settings/tcc
 
 $(RUNNER): $(TEST_OBJECTS) $(filter-out %/cli/main.o,$(COMMAND_OBJECTS)) $(LIBRARY_OBJECTS) \
     $(BUILD)/settings/link
-	$(call step,link) $(LINK) $(filter %.o,$^) $$(pkg-config --libs check) $(LIBTCC) \
+	$(call step,link) $(LINK) $(filter %.o,$^) $$(pkg-config --libs check) $(LIBTCC) $(LIBPNG) \
 	    $(SYSTEM_LIBRARIES) -o $@
 
 .PHONY: test test-aarch64 test-programs sanitized-programs aarch64-command

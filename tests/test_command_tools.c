@@ -81,6 +81,7 @@ START_TEST(doctor_reports_each_part) {
     expect_json(
         EXPECT_STATUS(0, "doctor", "--json").out,
         "assert all(j[part]['works'] for part in 'processor openmp cache cpu tcc fftw'.split())\n"
+        "assert j['png']['works']\n"
         "for part in 'cuda', 'hip':\n"
         "    assert not j[part]['works'] and part.upper() in j[part]['detail']");
 }

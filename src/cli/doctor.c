@@ -19,6 +19,7 @@
 #include "cli/mpi_probe.h"
 #include "device/backend.h"
 #include "device/fftw.h"
+#include "formats/picture.h"
 #include "jit/cache.h"
 
 typedef struct {
@@ -120,6 +121,13 @@ static Finding examine_fftw(Arena *arena) {
     return (Finding){"fftw", false, arena_format(arena, "%s%s", working, error.message)};
 }
 
+static Finding examine_png(Arena *arena) {
+    Error error = {""};
+    if (!picture_check_support(&error))
+        return failed(arena, "png", error.message);
+    return (Finding){"png", true, "built with libpng, so --save and --load take .png files"};
+}
+
 static const char *describe_halo_modes(const MpiProbe *probe) {
     if (!probe->has_started)
         return "it does not start without a launcher, so ask `mpirun -np 2 stenjit doctor` "
@@ -176,6 +184,7 @@ ExitStatus command_doctor(const Arguments *arguments) {
                           cuda,
                           hip,
                           examine_fftw(arena),
+                          examine_png(arena),
                           mpi};
     if (arguments->json)
         print_json(arena, findings, COUNT_OF(findings));

@@ -6,9 +6,10 @@
 #include "base/numbers.h"
 #include "base/whole_file.h"
 #include "cli/tune_report.h"
+#include "formats/colours.h"
 
 enum { CELL_HEIGHT = 34, NARROWEST_CELL = 64, LETTER = 8, TOP = 64, BOTTOM = 104, MARGIN = 20 };
-enum { KEY_BAR_WIDTH = 240, NARROWEST_PICTURE = 560, ACROSS = 0, UP = 1 };
+enum { KEY_BAR_WIDTH = 240, KEY_STOPS = 11, NARROWEST_PICTURE = 560, ACROSS = 0, UP = 1 };
 
 typedef struct {
     const char *name;
@@ -22,10 +23,6 @@ typedef struct {
     double lowest, highest;
     int left, cell_width;
 } HeatMap;
-
-// Dark blue through green to yellow, with the lightness rising steadily.
-static const int SHADES[][3] = {
-    {40, 30, 95}, {45, 95, 140}, {35, 150, 135}, {120, 200, 90}, {250, 230, 70}};
 
 static bool has_sizes(const char *value) {
     size_t first = strspn(value, "0123456789");
@@ -115,13 +112,8 @@ static void put_text(const HeatMap *map, int x, int y, const char *attributes, c
 }
 
 static const char *shade(const HeatMap *map, double share) {
-    double place = share * (COUNT_OF(SHADES) - 1);
-    int below = (int)fmin(place, COUNT_OF(SHADES) - 2);
-    long colour = 0;
-    for (int i = 0; i < 3; i++)
-        colour = colour << 8 | lround(SHADES[below][i] +
-                                      (place - below) * (SHADES[below + 1][i] - SHADES[below][i]));
-    return arena_format(map->report->arena, "#%06lx", colour);
+    Colour colour = colour_of_share(share);
+    return arena_format(map->report->arena, "#%02x%02x%02x", colour.red, colour.green, colour.blue);
 }
 
 static TuneRow row_of(const HeatMap *map, int64_t cell) {
@@ -177,8 +169,8 @@ static void put_colour_key(const HeatMap *map) {
     Arena *arena = map->report->arena;
     int top = row_top(map, -1) + 56;
     fputs("<linearGradient id=\"shades\">", map->file);
-    for (int i = 0; i < COUNT_OF(SHADES); i++) {
-        double share = (double)i / (COUNT_OF(SHADES) - 1);
+    for (int i = 0; i < KEY_STOPS; i++) {
+        double share = (double)i / (KEY_STOPS - 1);
         fprintf(map->file, "<stop offset=\"%g\" stop-color=\"%s\"/>", share, shade(map, share));
     }
     fprintf(map->file,

@@ -1,16 +1,27 @@
+// Chooses the kind of plot for an array, draws it and writes it.
 #include "formats/picture.h"
 
-bool picture_check_support(Error *error) {
-    return error_set(error, "pictures are not built yet");
+#include "formats/plot.h"
+#include "formats/png_file.h"
+
+static void draw(void *context) {
+    Plot *plot = context;
+    if (plot->subject->geometry->axis_count == 1)
+        plot_lines(plot);
+    else
+        plot_map(plot);
 }
 
 bool picture_write(const Subject *subject, const PictureOptions *options, FILE *file,
                    Error *error) {
-    (void)subject, (void)options, (void)file;
-    return picture_check_support(error);
-}
-
-bool picture_read(FILE *file, const Intake *intake, Error *error) {
-    (void)file, (void)intake;
-    return picture_check_support(error);
+    int axes = subject->geometry->axis_count;
+    if (axes < 1 || axes > 3)
+        return error_set(error, "a picture shows 1 to 3 axes, and '%s' has %d; save it as .npy",
+                         subject->array->name, axes);
+    Arena arena = {0};
+    Plot plot = {.arena = &arena, .subject = subject, .options = options};
+    bool is_written =
+        arena_try(&arena, error, draw, &plot) && png_file_write(plot.canvas, file, error);
+    arena_destroy(&arena);
+    return is_written;
 }
