@@ -135,6 +135,8 @@ static const char *const SPELLINGS[] = {
     "0.75,1.25,6.25\n",
     "T;x;y;S\nK;m;m;K\n1;0,3;0,3;9\n-2,5;0,3;0,8;9\n3;0,3;1,3;9\n0,004;0,8;0,3;9\n"
     "50;0,8;0,8;9\n6,25;0,8;1,3;9\n",
+    "site,x,y,T,note\nÅs,.25,.25,1,\"dry, 5%\"\nB2,.25,.75,-2.5,\n,.25,1.25,3,a;b\n"
+    "D,.75,.25,.004,\"1,5\"\nE,.75,.75,50,n/a\nF,.75,1.25,6.25,1e999\n",
 };
 
 START_TEST(a_table_is_read_however_it_is_spelled) {
@@ -206,6 +208,9 @@ static const struct {
      "1",
      "UTF-16"},
     {"PK\3\4", ".xlsx"},
+    {"ncols 3\nnrows 2\nNODATA_value -9999\n1 2 3\n4 -9999 6\n", "line 1 starts an ESRI grid"},
+    {"x,y,T,note\n.25,.25,1,a\n.25,.75,n/a,b\n", "line 3: 'n/a' is not a number"},
+    {"x,y,T,note\n.25,.25,1,500,a\n", "has 5 cells, but line 1 has 4"},
     {"x,a,b\n.25,1,2\n.75,3,4\n", "has no column for the axis y"},
     {"x,y,T\n.25,.25,1\n.25,.75,2\n", "it ends on line 3 with 2 of the 6 points"},
     {"x,y,T,T\n.25,.25,1,2\n", "has 2 columns of values, but 'T' takes 1"},

@@ -24,6 +24,10 @@ static Cell trimmed(const char *start, const char *end) {
     return (Cell){start, (int)(end - start)};
 }
 
+Cell cell_of(const char *text) {
+    return trimmed(text, text + strlen(text));
+}
+
 static Cell unquoted(Cell cell) {
     const char *end = cell.text + cell.length;
     bool is_quoted = cell.length >= 2 && cell.text[0] == '"' && end[-1] == '"';
@@ -108,5 +112,5 @@ Excerpt cell_excerpt(Cell cell) {
 }
 
 Excerpt line_excerpt(const char *line) {
-    return cell_excerpt(trimmed(line, line + strlen(line)));
+    return cell_excerpt(cell_of(line));
 }

@@ -10,6 +10,8 @@ typedef struct {
     int length;
 } Cell;
 
+Cell cell_of(const char *text);
+
 // Initialise as {line, separator}. A space stands for any run of spaces and tabs.
 typedef struct {
     const char *next; // NULL after the last cell

@@ -5,7 +5,7 @@
 
 static const char *const PART_SUFFIXES[] = {[PART_REAL] = "_re", [PART_IMAGINARY] = "_im"};
 
-enum { NO_PART = -1 };
+enum { NO_PART = -1, NO_VALUE = -1 };
 
 // A spec's names have only letters, digits, `_` and brackets, and so never need quotes.
 void table_header_write(const ArrayInfo *array, const Geometry *geometry, FILE *file) {
@@ -41,11 +41,17 @@ bool table_header_is_index(Cell name) {
 }
 
 typedef struct {
+    Cell name;
+    int number;
+} Component;
+
+typedef struct {
     Column *columns;
     int count;
     const ArrayInfo *array;
     const Geometry *geometry;
     int components;
+    Component *by_name; // sorted
 } Header;
 
 static Column *find_unused(const Header *header, bool (*matches)(Cell, const char *),
@@ -73,33 +79,51 @@ static void assign_value(Column *column, int value, int parts) {
     *column = (Column){column->name, COLUMN_VALUE, value / parts, parts > 1, value % parts};
 }
 
-static bool names_value(const Header *header, Cell name, int value, int parts) {
-    const char *suffix = parts > 1 ? PART_SUFFIXES[value % parts] : "";
-    Cell stem = {name.text, name.length - (int)strlen(suffix)};
-    return cell_ends_with(name, suffix) &&
-           cell_is(stem, header->geometry->component_names[value / parts]);
+static int compare_components(const void *first, const void *second) {
+    Cell one = ((const Component *)first)->name, other = ((const Component *)second)->name;
+    return one.length != other.length ? one.length - other.length
+                                      : memcmp(one.text, other.text, (size_t)one.length);
 }
 
-// NULL unless just one column has the name.
-static Column *find_value(const Header *header, int value, int parts) {
-    Column *found = NULL;
-    for (Column *column = header->columns; column < header->columns + header->count; column++) {
-        if (column->kind != COLUMN_UNUSED || !names_value(header, column->name, value, parts))
+// The value that a column of this name is written for, or NO_VALUE.
+static int named_value(const Header *header, Cell name, int parts) {
+    int part = parts > 1 && cell_ends_with(name, PART_SUFFIXES[PART_IMAGINARY]);
+    const char *suffix = parts > 1 ? PART_SUFFIXES[part] : "";
+    if (!cell_ends_with(name, suffix))
+        return NO_VALUE;
+    Component stem = {.name = {name.text, name.length - (int)strlen(suffix)}};
+    const Component *found = bsearch(&stem, header->by_name, (size_t)header->components,
+                                     sizeof stem, compare_components);
+    return found ? found->number * parts + part : NO_VALUE;
+}
+
+static int unassigned_value(const Header *header, const Column *column, int parts) {
+    return column->kind == COLUMN_UNUSED ? named_value(header, column->name, parts) : NO_VALUE;
+}
+
+static bool names_each_value_once(const Header *header, int parts) {
+    bool is_named[HEADER_LIMIT_COLUMNS] = {false};
+    int named = 0;
+    for (int i = 0; i < header->count; i++) {
+        int value = unassigned_value(header, &header->columns[i], parts);
+        if (value == NO_VALUE)
             continue;
-        if (found)
-            return NULL;
-        found = column;
+        if (value >= header->count || is_named[value])
+            return false;
+        is_named[value] = true;
+        named++;
     }
-    return found;
+    return named == header->components * parts;
 }
 
 static bool assign_by_name(const Header *header, int parts) {
-    int values = header->components * parts;
-    for (int value = 0; value < values; value++)
-        if (!find_value(header, value, parts))
-            return false;
-    for (int value = 0; value < values; value++)
-        assign_value(find_value(header, value, parts), value, parts);
+    if (!names_each_value_once(header, parts))
+        return false;
+    for (int i = 0; i < header->count; i++) {
+        int value = unassigned_value(header, &header->columns[i], parts);
+        if (value != NO_VALUE)
+            assign_value(&header->columns[i], value, parts);
+    }
     return true;
 }
 
@@ -129,10 +153,8 @@ static bool contradicts(const Header *header, Cell name, int value, int parts) {
         if (*end == ']' && component != value / parts)
             return true;
     }
-    for (int other = 0; other < header->components * parts; other++)
-        if (other != value && names_value(header, name, other, parts))
-            return true;
-    return false;
+    int named = named_value(header, name, parts);
+    return named != NO_VALUE && named != value;
 }
 
 // An index never comes last, where a field that is called `index` does.
@@ -176,6 +198,15 @@ static bool assign_values(const Header *header, Error *error) {
 
 bool table_header_assign(Column *columns, int count, const ArrayInfo *array,
                          const Geometry *geometry, Error *error) {
-    Header header = {columns, count, array, geometry, geometry_components(geometry, array)};
-    return assign_axes(&header, error) && assign_values(&header, error);
+    int components = geometry_components(geometry, array);
+    Component *by_name = calloc((size_t)components, sizeof *by_name);
+    if (!by_name)
+        return error_set(error, "cannot be read: out of memory");
+    for (int i = 0; i < components; i++)
+        by_name[i] = (Component){cell_of(geometry->component_names[i]), i};
+    qsort(by_name, (size_t)components, sizeof *by_name, compare_components);
+    Header header = {columns, count, array, geometry, components, by_name};
+    bool is_good = assign_axes(&header, error) && assign_values(&header, error);
+    free(by_name);
+    return is_good;
 }

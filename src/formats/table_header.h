@@ -27,7 +27,8 @@ bool table_header_names_axes(const char *line, char separator, const Geometry *g
 // Whether it is what pandas and R call a column that numbers the rows.
 bool table_header_is_index(Cell name);
 
-// Gives each named column its purpose, so that every axis and every value has one column.
+// Gives each named column its purpose, so that every axis and every value has one column. There
+// are at most HEADER_LIMIT_COLUMNS.
 bool table_header_assign(Column *columns, int count, const ArrayInfo *array,
                          const Geometry *geometry, Error *error);
 

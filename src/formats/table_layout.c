@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "formats/cell_number.h"
+#include "formats/table_header.h"
 
 // The comma follows those that leave it free to be a decimal mark.
 static const char SEPARATORS[] = ";\t|, ";
@@ -66,6 +67,18 @@ static char declared_separator(const char *line) {
     return strncasecmp(line, "sep=", 4) == 0 && strchr(SEPARATORS, line[4]) ? line[4] : '\0';
 }
 
+// The separator of a header that names the axes, or 0. Words between spaces may be a sentence.
+static char header_separator(const char *line, char declared, const Geometry *geometry) {
+    char separator = declared ? declared : table_guess_separator(line);
+    bool is_header = separator != ' ' && table_header_names_axes(line, separator, geometry);
+    return is_header ? separator : '\0';
+}
+
+// Whether it has numbers enough for coordinates and a value, whatever else it holds.
+static bool could_be_point(const char *line, char separator, const Geometry *geometry) {
+    return separator && take_census(line, separator).numbers > geometry->axis_count;
+}
+
 static bool refuse_row(int64_t line, Cell cell, Error *error) {
     return error_set(error,
                      "line %" PRId64 ": '%s' %s. If the line is a title or a header, put # "
@@ -92,21 +105,25 @@ static void consider_row(NearestRow *nearest, const TextLines *lines, char decla
     refuse_row(lines->number, census.first_fault, &nearest->fault);
 }
 
-bool table_layout_find(TextLines *lines, TableLayout *layout, Error *error) {
+bool table_layout_find(TextLines *lines, const Geometry *geometry, TableLayout *layout,
+                       Error *error) {
     NearestRow nearest = {0, {"it has no row of numbers"}};
-    char declared = '\0';
+    char declared = '\0', of_header = '\0';
     if (!text_lines_rewind(lines, error))
         return false;
     while (text_lines_next(lines, error)) {
         if (line_is_blank(lines->text) || line_comment(lines->text))
             continue;
         declared = declared ? declared : declared_separator(lines->text);
-        char separator = find_separator(lines->text, declared);
+        char separator = could_be_point(lines->text, of_header, geometry)
+                             ? of_header
+                             : find_separator(lines->text, declared);
         if (separator) {
             CellSpan span = cell_span(lines->text, separator);
             *layout = (TableLayout){separator, lines->number, span, lines->number};
             return true;
         }
+        of_header = of_header ? of_header : header_separator(lines->text, declared, geometry);
         consider_row(&nearest, lines, declared);
     }
     return error_set(error, "%s", nearest.fault.message);

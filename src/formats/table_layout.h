@@ -4,6 +4,7 @@
 
 #include "formats/cells.h"
 #include "formats/text_lines.h"
+#include "io/geometry.h"
 
 typedef struct {
     char separator;
@@ -16,8 +17,9 @@ static inline int table_width(const TableLayout *layout) {
     return layout->span.end - layout->span.margin;
 }
 
-// Reads from the start of the file.
-bool table_layout_find(TextLines *lines, TableLayout *layout, Error *error);
+// Reads from the start of the file. Only below a header that names the axes may a row hold text.
+bool table_layout_find(TextLines *lines, const Geometry *geometry, TableLayout *layout,
+                       Error *error);
 
 // The likeliest separator of a line that is not all numbers.
 char table_guess_separator(const char *line);

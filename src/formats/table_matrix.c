@@ -110,7 +110,7 @@ bool table_matrix_read(TextLines *lines, const TableLayout *layout, const TableT
     Matrix matrix = {.intake = intake, .layout = layout, .title = title};
     matrix.found.columns = table_width(layout);
     matrix.wanted = wanted_shape(intake->array, matrix.found.columns);
-    EntrySink sink = {take_value, &matrix, intake->reporter};
+    EntrySink sink = {take_value, &matrix, intake->reporter, .ignores = NULL};
     if (!table_rows_read(lines, layout, &sink, error) || !check_shape(&matrix, error))
         return false;
     return !error_is_set(&matrix.value_fault) || error_set(error, "%s", matrix.value_fault.message);

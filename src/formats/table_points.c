@@ -20,6 +20,7 @@ typedef struct {
     TableLayout layout;
     int64_t header_line, last_line;
     Column *columns;
+    int last_used; // among the columns
     int components;
     int64_t total, rows;
     unsigned char *seen; // a bit for each point of the whole grid
@@ -123,7 +124,12 @@ static bool take_entry(void *context, const TableEntry *entry, Error *error) {
         return false;
     if (column->kind == COLUMN_VALUE && !take_value(points, column, entry, error))
         return false;
-    return entry->column + 1 < table_width(&points->layout) || place_row(points, error);
+    return entry->column < points->last_used || place_row(points, error);
+}
+
+static bool is_unused(const void *context, int column) {
+    const Points *points = context;
+    return points->columns[column].kind == COLUMN_UNUSED;
 }
 
 static bool check_complete(const Points *points, Error *error) {
@@ -162,12 +168,17 @@ static bool read_header(Points *points, const HeaderLine *header, Error *error) 
         if (column >= span.margin)
             points->columns[column - span.margin].name = name;
     Error fault = {""};
-    return table_header_assign(points->columns, table_width(&points->layout), points->intake->array,
-                               points->intake->geometry, &fault) ||
-           error_set(error,
-                     "the header on line %" PRId64 " ('%s') %s. If the file is a plain matrix, "
-                     "remove that line",
-                     header->line, line_excerpt(header->text).text, fault.message);
+    int width = table_width(&points->layout);
+    if (!table_header_assign(points->columns, width, points->intake->array,
+                             points->intake->geometry, &fault))
+        return error_set(error,
+                         "the header on line %" PRId64 " ('%s') %s. If the file is a plain matrix, "
+                         "remove that line",
+                         header->line, line_excerpt(header->text).text, fault.message);
+    for (int column = 0; column < width; column++)
+        if (!is_unused(points, column))
+            points->last_used = column;
+    return true;
 }
 
 bool table_points_read(TextLines *lines, const TableLayout *layout, const HeaderLine *header,
@@ -179,7 +190,7 @@ bool table_points_read(TextLines *lines, const TableLayout *layout, const Header
     points.layout.span = cell_span(header->text, header->separator);
     points.layout.span.margin = (int)smaller(points.layout.span.margin, layout->span.margin);
     points.layout.span_line = header->line;
-    EntrySink sink = {take_entry, &points, intake->reporter};
+    EntrySink sink = {take_entry, &points, intake->reporter, is_unused};
     bool is_good = allocate(&points, error) && read_header(&points, header, error) &&
                    table_rows_read(lines, &points.layout, &sink, error) &&
                    check_complete(&points, error);

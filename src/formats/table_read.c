@@ -1,4 +1,5 @@
 // Tells a table of points from a matrix, by the lines above its numbers, and reads it.
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -38,6 +39,14 @@ static bool names_index(const char *line, const TableLayout *layout) {
            cell_next(&cursor, &first) && table_header_is_index(first);
 }
 
+// As a plain matrix, it would load turned, with its marks of missing data as values.
+static bool refuse_map(const TextLines *lines, Error *error) {
+    return error_set(error,
+                     "line %" PRId64 " starts an ESRI grid, whose rows run from north to south; "
+                     "save a plain matrix with a row for each x, and nan for NODATA",
+                     lines->number);
+}
+
 static bool read_heading(TableReader *reader, const Geometry *geometry, Error *error) {
     const TextLines *lines = &reader->lines;
     const char *comment = line_comment(lines->text);
@@ -47,6 +56,8 @@ static bool read_heading(TableReader *reader, const Geometry *geometry, Error *e
         return keep_header(reader, text, separator, error);
     if (comment || line_is_blank(text))
         return true;
+    if (cell_starts_with(cell_of(text), "ncols "))
+        return refuse_map(lines, error);
     bool has_index = reader->title.names_index || names_index(text, &reader->layout);
     if (!reader->title.names_index)
         reader->title = (TableTitle){lines->number, line_excerpt(text), has_index};
@@ -68,7 +79,7 @@ static bool read_numbers(TableReader *reader, const Intake *intake, Error *error
 
 bool table_read(FILE *file, const Intake *intake, Error *error) {
     TableReader reader = {.lines = {.file = file}};
-    bool is_good = table_layout_find(&reader.lines, &reader.layout, error) &&
+    bool is_good = table_layout_find(&reader.lines, intake->geometry, &reader.layout, error) &&
                    read_headings(&reader, intake->geometry, error) &&
                    read_numbers(&reader, intake, error);
     free(reader.header.text);

@@ -161,6 +161,11 @@ static bool refuse_ragged_row(const RowReader *reader, Error *error) {
                      cure_for_ragged_row(reader, span));
 }
 
+static bool is_ignored(const RowReader *reader) {
+    const EntrySink *sink = reader->sink;
+    return sink->ignores && sink->ignores(sink->context, reader->entry.column);
+}
+
 static bool read_row(RowReader *reader, Error *error) {
     TableEntry *entry = &reader->entry;
     int width = table_width(reader->layout);
@@ -169,7 +174,7 @@ static bool read_row(RowReader *reader, Error *error) {
     for (entry->column = -reader->layout->span.margin; cell_next(&cursor, &entry->cell);
          entry->column++) {
         bool is_inside = entry->column >= 0 && entry->column < width;
-        if (is_inside && !read_entry(reader, error))
+        if (is_inside && !is_ignored(reader) && !read_entry(reader, error))
             return false;
         if (!is_inside && entry->cell.length > 0)
             return refuse_ragged_row(reader, error);

@@ -18,6 +18,7 @@ typedef struct {
     bool (*take)(void *context, const TableEntry *entry, Error *error);
     void *context;
     const Reporter *reporter;
+    bool (*ignores)(const void *context, int column); // whatever it holds; NULL if none
 } EntrySink;
 
 // Reads from the start of the file. A fault may come to light after every entry has been taken.
