@@ -2,6 +2,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "lang/decimal_comma.h"
 #include "lang/front.h"
 
 static void add_variable(Front *front, Variable variable, Scope scope, VariableList *variables,
@@ -170,9 +171,10 @@ static void add_assigned(Front *front, Scope scope, const Action *action, int nu
 
 static void translate_assignment(Front *front, Scope scope, const Action *action) {
     if (action->destinations.count != action->values.count)
-        fail_at(front->arena, action->location, "this assigns %d value%s to %d target%s",
+        fail_at(front->arena, action->location, "this assigns %d value%s to %d target%s%s",
                 action->values.count, action->values.count == 1 ? "" : "s",
-                action->destinations.count, action->destinations.count == 1 ? "" : "s");
+                action->destinations.count, action->destinations.count == 1 ? "" : "s",
+                decimal_comma_hint(action->values));
     VariableList variables = {0};
     NodeList values = {0};
     for (int i = 0; i < action->destinations.count; i++)

@@ -5,6 +5,7 @@
 
 #include "base/numbers.h"
 #include "ir/fold.h"
+#include "lang/decimal_comma.h"
 #include "lang/front.h"
 
 typedef struct {
@@ -128,8 +129,9 @@ static void check_form(Front *front, const BuiltIn *built_in, const Expression *
         bool is_fixed = built_in->fewest == built_in->most;
         int limit = count < built_in->fewest ? built_in->fewest : built_in->most;
         const char *bound = count < built_in->fewest ? "at least " : "at most ";
-        fail_at(front->arena, syntax->location, "%s takes %s%d argument%s, but has %d here",
-                syntax->name, is_fixed ? "" : bound, limit, limit == 1 ? "" : "s", count);
+        fail_at(front->arena, syntax->location, "%s takes %s%d argument%s, but has %d here%s",
+                syntax->name, is_fixed ? "" : bound, limit, limit == 1 ? "" : "s", count,
+                decimal_comma_hint(syntax->items));
     }
     if (syntax->range && !built_in->takes_for)
         fail_at(front->arena, syntax->location, "%s takes no for; sum, min and max do",

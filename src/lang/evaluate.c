@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "ir/fold.h"
+#include "lang/decimal_comma.h"
 #include "lang/front.h"
 
 enum {
@@ -57,9 +58,9 @@ static Node *evaluate_list(Front *front, Scope scope, ExpressionList items) {
 static Node *expand_def(Front *front, Scope scope, const Symbol *def, const Expression *use) {
     NameList parameters = def->declaration->parameters;
     if (use->items.count != parameters.count)
-        fail_at(front->arena, use->location, "'%s' takes %d argument%s, but has %d here",
+        fail_at(front->arena, use->location, "'%s' takes %d argument%s, but has %d here%s",
                 def->name.text, parameters.count, parameters.count == 1 ? "" : "s",
-                use->items.count);
+                use->items.count, decimal_comma_hint(use->items));
     Node *arguments = evaluate_list(front, scope, use->items);
     int64_t tag = 2 * (int64_t)arguments->id + front->cursor.is_init;
     Node *value = map_get(&front->expansions, def, tag);

@@ -31,13 +31,10 @@ static _Noreturn void refuse(const Lexer *lexer, const char *message) {
 // Returns the bytes of the UTF-8 character at `text`, or 0 if it is not one.
 static int decode(const char *text, uint32_t *character) {
     unsigned char first = (unsigned char)text[0];
-    int bytes = first < 0x80 ? 1 : first < 0xc2 ? 0 : first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
+    int bytes = utf8_character_length(text);
     *character = bytes == 1 ? first : first & (0x7fU >> bytes);
-    for (int i = 1; i < bytes; i++) {
-        if (((unsigned char)text[i] & 0xc0) != 0x80)
-            return 0;
+    for (int i = 1; i < bytes; i++)
         *character = *character << 6 | ((unsigned char)text[i] & 0x3f);
-    }
     return bytes;
 }
 
@@ -175,8 +172,9 @@ static _Noreturn void refuse_character(const Lexer *lexer) {
     if (bytes == 1)
         fail_at(lexer->arena, &location, "unexpected character '%c'", *lexer->cursor);
     fail_at(lexer->arena, &location,
-            "unexpected character '%.*s' (U+%04X); operators and quotes are plain ASCII", bytes,
-            lexer->cursor, character);
+            "unexpected character '%.*s' (U+%04X); operators, quotes and spaces are plain "
+            "ASCII, and a name has only letters, digits and _",
+            bytes, lexer->cursor, character);
 }
 
 static void read_symbol(Lexer *lexer, Token *token) {

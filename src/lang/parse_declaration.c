@@ -26,8 +26,6 @@ static void parse_real(Parser *parser, Spec *spec) {
 // values = name "=" expression {"," name "=" expression}
 static void parse_values(Parser *parser, Spec *spec, DeclarationKind kind) {
     do {
-        if (parser->token->kind == TOKEN_NUMBER && token_is(parser->token - 1, ","))
-            parser_refuse(parser, "a name (a decimal point is written '.', not ',')");
         Declaration *declaration = declare(parser, spec, kind, parse_name(parser));
         parser_expect(parser, "=");
         declaration->value = parse_expression(parser);
@@ -239,12 +237,19 @@ static void parse_declaration(Parser *parser, Spec *spec) {
     if (suggestion.best && suggestion.distance > 0)
         fail_at(parser->arena, &parser->token->location, "expected a declaration, but found '%s'%s",
                 parser->token->text, suggestion_text(&suggestion));
+    if (parser->token == parser->first)
+        fail_at(parser->arena, &parser->token->location,
+                "expected a declaration, such as const or axis, but found '%s'; if this line is a "
+                "title or a remark, put // before it",
+                parser->token->text);
     parser_refuse(parser, "a declaration (const, scalar, axis, field, boundary, def, init, step, "
                           "proc, output, run, real or include)");
 }
 
 Spec parse_spec(Arena *arena, const Source *source, const Reporter *reporter) {
-    Parser parser = {arena, tokenize(arena, source, reporter), 0};
+    Parser parser = parser_start(arena, source, reporter);
+    if (parser.token->kind == TOKEN_END)
+        warn_at(reporter, &parser.token->location, "this text is empty, or has only comments");
     Spec spec = {0};
     while (parser.token->kind != TOKEN_END)
         if (!parser_accept(&parser, ";"))

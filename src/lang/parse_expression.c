@@ -1,5 +1,8 @@
 // The grammar of expressions and ranges.
+#include <string.h>
+
 #include "base/numbers.h"
+#include "lang/decimal_comma.h"
 #include "lang/parser.h"
 
 typedef enum { LEVEL_OR, LEVEL_AND, LEVEL_EQUALITY, LEVEL_ORDER, LEVEL_SUM, LEVEL_PRODUCT } Level;
@@ -38,19 +41,32 @@ static Expression *new_operation(Parser *parser, Op op, const Token *token,
 }
 
 // expressions = expression {"," expression}
-ExpressionList parse_expressions(Parser *parser) {
+static ExpressionList parse_list(Parser *parser, bool has_any_length) {
     ExpressionList list = {0};
-    do
-        LIST_APPEND(parser->arena, list, parse_expression(parser));
-    while (parser_accept(parser, ","));
+    LIST_APPEND(parser->arena, list, parse_expression(parser));
+    while (parser_sees(parser, ",")) {
+        const Token *comma = parser->token++;
+        Expression *item = parse_expression(parser);
+        item->comma = comma;
+        LIST_APPEND(parser->arena, list, item);
+    }
+    if (parser_sees(parser, ";") && parser->token[1].kind == TOKEN_NUMBER)
+        fail_at(parser->arena, &parser->token->location, "items are separated by ',', not ';'%s",
+                decimal_comma_hint(list));
+    warn_of_decimal_comma(parser, list, has_any_length);
     return list;
+}
+
+ExpressionList parse_expressions(Parser *parser) {
+    return parse_list(parser, false);
 }
 
 // arguments = "(" [expressions] ["for" range] ["where" expression] ["over" names] ")"
 static void parse_arguments(Parser *parser, Expression *call) {
     call->kind = EXPRESSION_CALL;
+    bool has_any_length = !strcmp(call->name, "min") || !strcmp(call->name, "max");
     if (!parser_sees(parser, ")"))
-        call->items = parse_expressions(parser);
+        call->items = parse_list(parser, has_any_length);
     if (parser_accept(parser, "for"))
         call->range = parse_range(parser);
     if (parser_accept(parser, "where"))
@@ -200,7 +216,7 @@ Destination parse_destination(Parser *parser) {
 }
 
 Expression *parse_whole_expression(Arena *arena, const Source *source) {
-    Parser parser = {arena, tokenize(arena, source, NULL), 0};
+    Parser parser = parser_start(arena, source, NULL);
     Expression *expression = parse_expression(&parser);
     if (parser.token->kind != TOKEN_END)
         parser_refuse(&parser, "the end of the value");

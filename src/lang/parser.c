@@ -3,8 +3,14 @@
 #include <string.h>
 
 #include "base/numbers.h"
+#include "lang/decimal_comma.h"
 
 enum { NESTING_LIMIT = 200 };
+
+Parser parser_start(Arena *arena, const Source *source, const Reporter *reporter) {
+    const Token *tokens = tokenize(arena, source, reporter);
+    return (Parser){arena, reporter, .first = tokens, .token = tokens};
+}
 
 bool token_is(const Token *token, const char *text) {
     return (token->kind == TOKEN_NAME || token->kind == TOKEN_SYMBOL) && !strcmp(token->text, text);
@@ -25,8 +31,8 @@ void parser_refuse(const Parser *parser, const char *expected) {
     if (token->kind == TOKEN_END)
         fail_at(parser->arena, &token->location, "expected %s, but the text ends here", expected);
     const char *quote = token->kind == TOKEN_STRING ? "\"" : "'";
-    fail_at(parser->arena, &token->location, "expected %s, but found %s%s%s", expected, quote,
-            token->text, quote);
+    fail_at(parser->arena, &token->location, "expected %s, but found %s%s%s%s", expected, quote,
+            token->text, quote, decimal_comma_hint_here(parser));
 }
 
 void parser_expect(Parser *parser, const char *text) {

@@ -7,9 +7,13 @@
 
 typedef struct {
     Arena *arena;
+    const Reporter *reporter;
+    const Token *first;
     const Token *token; // the next one
     int nesting;
 } Parser;
+
+Parser parser_start(Arena *arena, const Source *source, const Reporter *reporter);
 
 // Whether a token is this word or symbol.
 bool token_is(const Token *token, const char *text);

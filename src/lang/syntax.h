@@ -4,6 +4,7 @@
 
 #include "base/source.h"
 #include "ir/program.h"
+#include "lang/lexer.h"
 
 typedef struct {
     const char *text;
@@ -34,6 +35,7 @@ typedef enum {
 struct Expression {
     ExpressionKind kind;
     const Location *location;
+    const Token *comma; // before it, if it is an item of a list but not the first
     double number;
     const char *name;
     Op op;
