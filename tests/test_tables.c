@@ -154,7 +154,7 @@ START_TEST(a_table_is_read_however_it_is_spelled) {
 END_TEST
 
 START_TEST(one_axis_takes_a_row_or_a_column) {
-    static const char *const TEXTS[] = {"1,-2.5,3\n", "x\n1\n-2.5\n3\n", "sep=;\n1,0\n-2,5\n3\n"};
+    static const char *const TEXTS[] = {"1,-2.5,3\n", "T\n1\n-2.5\n3\n", "sep=;\n1,0\n-2,5\n3\n"};
     TableField *field = TABLE_FIELD("T", SJ_F64, 0, 3);
     for (int i = 0; i < COUNT_OF(TEXTS); i++) {
         load_text(field, TEXTS[i]);
@@ -164,6 +164,7 @@ START_TEST(one_axis_takes_a_row_or_a_column) {
     expect_refusal(field, "1,5\n2\n3\n", "if the commas mark decimals, add a first line `sep=;`");
     expect_refusal(field, "1O\n1\n2\n3\n", "line 1: '1O' is not a plain number");
     expect_refusal(field, "l\n2\n3\n", "line 1 ('l') was taken for a title");
+    expect_refusal(field, "x\n0.25\n0.75\n1.25\n", "line 1 ('x') has 0 columns of values");
     expect_refusal(field, "x,T\n0.25,\n0.75,\n1.25,\n", "line 2: cell 2 is empty");
     table_field_destroy(field);
 }

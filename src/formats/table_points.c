@@ -146,18 +146,11 @@ static bool check_complete(const Points *points, Error *error) {
                      describe_point(points->intake->geometry, place).text);
 }
 
-static bool allocate(Points *points, Error *error) {
-    int width = table_width(&points->layout);
-    if (width > HEADER_LIMIT_COLUMNS)
-        return error_set(error, "line %" PRId64 " has over %d columns; remove those not needed",
-                         points->header_line, HEADER_LIMIT_COLUMNS);
-    points->columns = calloc((size_t)width, sizeof *points->columns);
+static bool allocate(Points *points) {
+    points->columns = calloc((size_t)table_width(&points->layout), sizeof *points->columns);
     points->values = calloc((size_t)points->components, sizeof *points->values);
     points->seen = calloc((size_t)divide_up(points->total, CHAR_BIT), 1);
-    if (points->columns && points->values && points->seen)
-        return true;
-    error_set(error, "out of memory");
-    return false;
+    return points->columns && points->values && points->seen;
 }
 
 static bool read_header(Points *points, const HeaderLine *header, Error *error) {
@@ -181,6 +174,12 @@ static bool read_header(Points *points, const HeaderLine *header, Error *error) 
     return true;
 }
 
+static bool read_points(Points *points, TextLines *lines, const HeaderLine *header, Error *error) {
+    EntrySink sink = {take_entry, points, points->intake->reporter, is_unused};
+    return read_header(points, header, error) &&
+           table_rows_read(lines, &points->layout, &sink, error) && check_complete(points, error);
+}
+
 bool table_points_read(TextLines *lines, const TableLayout *layout, const HeaderLine *header,
                        const Intake *intake, Error *error) {
     Points points = {.intake = intake, .layout = *layout, .header_line = header->line};
@@ -190,10 +189,11 @@ bool table_points_read(TextLines *lines, const TableLayout *layout, const Header
     points.layout.span = cell_span(header->text, header->separator);
     points.layout.span.margin = (int)smaller(points.layout.span.margin, layout->span.margin);
     points.layout.span_line = header->line;
-    EntrySink sink = {take_entry, &points, intake->reporter, is_unused};
-    bool is_good = allocate(&points, error) && read_header(&points, header, error) &&
-                   table_rows_read(lines, &points.layout, &sink, error) &&
-                   check_complete(&points, error);
+    if (table_width(&points.layout) > HEADER_LIMIT_COLUMNS)
+        return error_set(error, "line %" PRId64 " has over %d columns; remove those not needed",
+                         header->line, HEADER_LIMIT_COLUMNS);
+    bool is_good = allocate(&points) ? read_points(&points, lines, header, error)
+                                     : error_set(error, "out of memory");
     free(points.seen);
     free(points.values);
     free(points.columns);

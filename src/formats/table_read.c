@@ -20,8 +20,8 @@ typedef struct {
 static bool is_header(const TableReader *reader, const char *text, char separator, bool is_comment,
                       const Geometry *geometry) {
     CellSpan span = cell_span(text, separator);
-    bool may_be_prose = is_comment || separator == ' ';
-    return span.end - span.margin > 1 && (!may_be_prose || span.end == reader->layout.span.end) &&
+    bool may_be_prose = is_comment || separator == ' ' || span.end - span.margin == 1;
+    return (!may_be_prose || span.end == reader->layout.span.end) &&
            table_header_names_axes(text, separator, geometry);
 }
 
