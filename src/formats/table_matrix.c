@@ -35,7 +35,7 @@ static bool take_value(void *context, const TableEntry *entry, Error *error) {
         error_is_set(&matrix->value_fault) ||
         !table_check_value(entry, array, &matrix->value_fault))
         return true;
-    int64_t index[SJ_MAX_RANK];
+    int64_t index[SJ_MAX_RANK] = {0};
     int64_t place = entry->row * matrix->wanted.columns + entry->column;
     for (int i = array->rank - 1; i >= 0; i--) {
         index[i] = place % array->shape[i];
