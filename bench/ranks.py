@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import os
 import statistics
 import subprocess
 from pathlib import Path
@@ -11,23 +10,15 @@ from typing import Any
 SPECS = Path(__file__).parent
 STEPS = {"heat3d": 96, "wave3d": 48, "d3q19": 120, "taylor_green": 10}
 HALOS = [("f64", 1), ("f64", 8), ("f32", 16)]
-ONE_MACHINE = {
-    "OMPI_ALLOW_RUN_AS_ROOT": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-    "OMPI_MCA_plm": "isolated",
-    "OMPI_MCA_pml": "ob1",
-    "OMPI_MCA_btl": "self,vader",
-    "OMPI_MCA_oob_tcp_if_include": "lo",
-}
+MPIRUN = ["sh", str(SPECS.parent / "mk/mpirun.sh")]
 
 
 def bench(options: argparse.Namespace, ranks: int, spec: str, *flags: str) -> Any:
-    launcher = ["mpirun", "--oversubscribe", "--bind-to", "none", "-np", str(ranks)]
+    launcher = [*MPIRUN, "-np", str(ranks)]
     command = [options.command, "bench", str(SPECS / f"{spec}.stencil"), "--backend", "cpu"]
     command += ["--json", "--threads", str(options.cores // ranks), *flags]
     finished = subprocess.run(
         launcher + command if ranks > 1 else command,
-        env=os.environ | ONE_MACHINE,
         stdout=subprocess.PIPE,
         check=True,
     )

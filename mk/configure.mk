@@ -40,6 +40,7 @@ SYSTEM_LIBRARIES := -pthread -lm -ldl
 define_string = -D$1=$(call quote,"$(subst ",\",$(subst \,\\,$2))")
 
 API_FLAGS := $(call define_string,SJ_LIBRARY_DIRECTORY,$(CURDIR)/stencils/lib)
-TEST_FLAGS := -I$(BUILD)/generated $(call define_string,BUILD_DIRECTORY,$(abspath $(BUILD)))
+TEST_FLAGS := -I$(BUILD)/generated $(call define_string,BUILD_DIRECTORY,$(abspath $(BUILD))) \
+    $(call define_string,SOURCE_DIRECTORY,$(CURDIR))
 TCC_FLAGS := $(if $(LIBTCC),-DSJ_HAS_LIBTCC)
 SHARED_TCC_FLAGS := $(if $(LIBTCC_FOR_SHARED),$(TCC_FLAGS),$(if $(LIBTCC),-DSJ_LIBTCC_IS_STATIC))

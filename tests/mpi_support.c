@@ -7,24 +7,13 @@
 
 enum { MOST_WORDS = 256, TIMED_OUT = 124 };
 
-// Shared memory and loopback only, with more ranks than cores, and no pause before a failed job's
-// processes are killed.
-static const char *const LAUNCHER[] = {"OMPI_ALLOW_RUN_AS_ROOT=1",
-                                       "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1",
-                                       "OMPI_MCA_pml=ob1",
-                                       "OMPI_MCA_btl=self,vader",
-                                       "OMPI_MCA_oob_tcp_if_include=lo",
-                                       "OMPI_MCA_plm=isolated",
-                                       "OMPI_MCA_mpi_yield_when_idle=1",
-                                       "OMPI_MCA_hwloc_base_binding_policy=none",
-                                       "OMPI_MCA_odls_base_sigkill_timeout=0",
-                                       "timeout",
-                                       "--kill-after=5",
-                                       "120",
-                                       "mpirun",
-                                       "--quiet",
-                                       "--oversubscribe",
-                                       NULL};
+// A rank that waits yields its core, and a failed job's processes are killed with no pause.
+static const char *const PREFIX[] = {"OMPI_MCA_mpi_yield_when_idle=1",
+                                     "OMPI_MCA_odls_base_sigkill_timeout=0",
+                                     "timeout",
+                                     "--kill-after=5",
+                                     "120",
+                                     NULL};
 
 bool mpi_is_built(void) {
     return access(build_path("libstenjit_mpi.so"), R_OK) == 0;
@@ -57,8 +46,8 @@ CommandResult run_on_ranks(int ranks, const char *const *argv) {
     char session[4096];
     snprintf(session, sizeof session, "OMPI_MCA_orte_tmpdir_base=%s", scratch_path(""));
     const char *line[MOST_WORDS] = {"env", session};
-    append(line, LAUNCHER);
-    append(line, (const char *const[]){"-np", count, NULL});
+    append(line, PREFIX);
+    append(line, (const char *const[]){"sh", source_path("mk/mpirun.sh"), "--quiet", "-np", count, NULL});
     append(line, argv);
     CommandResult result = run_program(line);
     ck_assert_msg(result.status != TIMED_OUT, "%d ranks hung, after printing:\n%.2000s%.4000s",

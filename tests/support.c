@@ -83,6 +83,10 @@ const char *build_path(const char *relative) {
     return keep_path(BUILD_DIRECTORY, relative);
 }
 
+const char *source_path(const char *relative) {
+    return keep_path(SOURCE_DIRECTORY, relative);
+}
+
 const char *write_scratch(const char *name, const char *text) {
     const char *path = scratch_path(name);
     FILE *file = fopen(path, "w");

@@ -23,6 +23,7 @@ void command_result_free(CommandResult *result);
 // These return absolute paths that stay valid until the test ends. Each test has a scratch folder
 // of its own, which starts empty and is removed afterwards.
 const char *build_path(const char *relative);
+const char *source_path(const char *relative);
 const char *scratch_path(const char *name);
 const char *write_scratch(const char *name, const char *text);
 

@@ -9,20 +9,6 @@
 
 #define QUICKLY "--backend", "tcc"
 
-static char *recorded_spec, *recorded_file, *killer;
-
-static void find_sources(void) {
-    recorded_spec = realpath("tests/recorded/checkpoint-1.stencil", NULL);
-    recorded_file = realpath("tests/recorded/checkpoint-1.ckpt", NULL);
-    killer = realpath("tests/kill_and_resume.py", NULL);
-}
-
-static void forget_sources(void) {
-    free(recorded_spec);
-    free(recorded_file);
-    free(killer);
-}
-
 // The last checkpoint holds every field and scalar, so equal files are equal states.
 START_TEST(a_resumed_run_has_the_bits_of_an_unbroken_one_on_any_back_end) {
     write_scratch("restless.stencil", RESTLESS_SPEC);
@@ -158,7 +144,7 @@ END_TEST
 
 START_TEST(runs_killed_at_random_moments_resume_to_the_same_bits) {
     CommandResult result = run_program(
-        (const char *const[]){"/usr/bin/python3", killer, build_path("stenjit"), "--runs=4", NULL});
+        (const char *const[]){"/usr/bin/python3", source_path("tests/kill_and_resume.py"), build_path("stenjit"), "--runs=4", NULL});
     ck_assert_msg(result.status == 0, "%s%s", result.out, result.err);
     command_result_free(&result);
 }
@@ -195,6 +181,8 @@ END_TEST
 
 // The reader here follows docs/checkpoints.md, and shares nothing with ours.
 START_TEST(a_version_1_file_resumes_and_has_the_documented_format) {
+    const char *recorded_spec = source_path("tests/recorded/checkpoint-1.stencil");
+    const char *recorded_file = source_path("tests/recorded/checkpoint-1.ckpt");
     EXPECT_STATUS(0, "run", recorded_spec, QUICKLY, "--resume", recorded_file, "--checkpoint", "8");
     ck_assert_int_eq(symlink(recorded_file, "5"), 0);
     run_numpy(
@@ -220,7 +208,6 @@ END_TEST
 
 Suite *checkpoints_suite(void) {
     TCase *tests = command_case_create("checkpoints");
-    tcase_add_unchecked_fixture(tests, find_sources, forget_sources);
     tcase_add_test(tests, a_resumed_run_has_the_bits_of_an_unbroken_one_on_any_back_end);
     tcase_add_test(tests, solves_transforms_and_chemistry_resume_exactly_on_one_back_end);
     tcase_add_test(tests, steps_is_the_total_and_an_ended_run_makes_no_more);

@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from multiprocessing.connection import Connection
+from pathlib import Path
 from typing import Any
 
 from peers.messages import Failure
@@ -14,6 +15,7 @@ from peers.options import Options
 from peers.process import Process
 from peers.tools import Release, environment
 
+MPIRUN = ["sh", str(Path(__file__).parents[3] / "mk/mpirun.sh")]
 START_SECONDS = 60
 VARIABLES = {
     # hypre allocates in its set-up. With these it reuses huge pages that it has touched, as
@@ -22,13 +24,6 @@ VARIABLES = {
         f"glibc.malloc.{item}" for item in ("hugetlb=1", "mmap_max=0", f"trim_threshold={1 << 40}")
     ),
     "OMP_NUM_THREADS": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT": "1",
-    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
-    # One machine, and shared memory.
-    "OMPI_MCA_plm": "isolated",
-    "OMPI_MCA_pml": "ob1",
-    "OMPI_MCA_btl": "self,vader",
-    "OMPI_MCA_oob_tcp_if_include": "lo",
 }
 
 
@@ -50,7 +45,7 @@ def start_ranks(options: Options) -> Iterator[Ranks]:
         address = f"{stack.enter_context(tempfile.TemporaryDirectory())}/socket"
         listener = stack.enter_context(socket.create_server(address, family=socket.AF_UNIX))
         listener.settimeout(START_SECONDS)
-        command = ["mpirun", "--oversubscribe", "--bind-to", "none", "-np", str(options.threads)]
+        command = [*MPIRUN, "-np", str(options.threads)]
         child = subprocess.Popen(
             [*command, sys.executable, "-m", "peers.multigrid.hypre", address],
             env=environment(options, options.folder / "cache", Release("hypre")) | VARIABLES,
