@@ -47,7 +47,8 @@ CommandResult run_on_ranks(int ranks, const char *const *argv) {
     snprintf(session, sizeof session, "OMPI_MCA_orte_tmpdir_base=%s", scratch_path(""));
     const char *line[MOST_WORDS] = {"env", session};
     append(line, PREFIX);
-    append(line, (const char *const[]){"sh", source_path("mk/mpirun.sh"), "--quiet", "-np", count, NULL});
+    append(line,
+           (const char *const[]){"sh", source_path("mk/mpirun.sh"), "--quiet", "-np", count, NULL});
     append(line, argv);
     CommandResult result = run_program(line);
     ck_assert_msg(result.status != TIMED_OUT, "%d ranks hung, after printing:\n%.2000s%.4000s",

@@ -144,7 +144,8 @@ END_TEST
 
 START_TEST(runs_killed_at_random_moments_resume_to_the_same_bits) {
     CommandResult result = run_program(
-        (const char *const[]){"/usr/bin/python3", source_path("tests/kill_and_resume.py"), build_path("stenjit"), "--runs=4", NULL});
+        (const char *const[]){"/usr/bin/python3", source_path("tests/kill_and_resume.py"),
+                              build_path("stenjit"), "--runs=4", NULL});
     ck_assert_msg(result.status == 0, "%s%s", result.out, result.err);
     command_result_free(&result);
 }
