@@ -114,13 +114,12 @@ START_TEST(a_spectrum_is_in_order_and_logarithmic) {
 }
 END_TEST
 
-START_TEST(a_table_of_four_dimensions_is_refused) {
-    write_scratch("table.stencil", "const w = [[[[1, 2]]]]\n");
-    CommandResult result = STENJIT("run", "table.stencil", "--backend", "reference", "--steps", "0",
-                                   "--save", "w=w.png");
-    ck_assert_int_ne(result.status, 0);
-    EXPECT_CONTAINS(result.err, ".npy");
-    command_result_free(&result);
+START_TEST(a_range_for_one_array_comes_before_one_for_all) {
+    RUN(0, PLANE "field a, b\ninit { a, b = ix, ix }\n", "--save", "a=a.png", "--save", "b=b.png",
+        "--range", "a=-4,4", "--range", "0,8");
+    run_with_pictures("ramp = np.arange(5)[:, None] / 8 + np.zeros(3)\n"
+                      "expect('a.png', ramp + 0.5)\n"
+                      "expect('b.png', ramp)");
 }
 END_TEST
 
@@ -269,14 +268,65 @@ START_TEST(ticks_are_round_short_and_true) {
 }
 END_TEST
 
-START_TEST(the_font_has_ascii_and_greek) {
-    const char *box = glyph_path("é", 2);
-    ck_assert_str_eq(glyph_path("中", 3), box);
+START_TEST(the_font_has_latin_greek_and_cyrillic) {
+    const char *box = glyph_find("中", 3).path;
+    ck_assert_str_eq(glyph_find("한", 3).path, box);
     for (int code = ' '; code <= '~'; code++)
-        ck_assert_str_ne(glyph_path(&(char){(char)code}, 1), box);
-    for (const char *letter = "ΑΒΓΔΕΖΗΘΙΚΛΜΝΞΟΠΡΣΤΥΦΧΨΩαβγδεζηθικλμνξοπρςστυφχψωµ"; *letter;
-         letter += 2)
-        ck_assert_str_ne(glyph_path(letter, 2), box);
+        ck_assert_str_ne(glyph_find(&(char){(char)code}, 1).path, box);
+    static const int LETTERS[][2] = {{0xc0, 0xd6},   {0xd8, 0xf6},   {0xf8, 0x125}, {0x391, 0x3a1},
+                                     {0x3a3, 0x3af}, {0x3b1, 0x3ce}, {0x410, 0x44f}};
+    for (int i = 0; i < COUNT_OF(LETTERS); i++) {
+        for (int code = LETTERS[i][0]; code <= LETTERS[i][1]; code++) {
+            char letter[] = {(char)(0xc0 | code >> 6), (char)(0x80 | (code & 0x3f)), '\0'};
+            ck_assert_msg(strcmp(glyph_find(letter, 2).path, box) != 0, "no %s", letter);
+        }
+    }
+}
+END_TEST
+
+START_TEST(an_accent_lies_clear_above_its_letter) {
+    RUN(0, PLANE "field E, É\n", "--save", "E=plain.png", "--save", "É=É.png");
+    run_with_pictures(
+        "plain, accented = (Plot(p).rgb[:35, :95] < 200 for p in ('plain.png', 'É.png'))\n"
+        "accent = np.flatnonzero((plain != accented).any((1, 2)))\n"
+        "assert accent.max() < np.flatnonzero(plain.any((1, 2))).min()");
+}
+END_TEST
+
+START_TEST(the_title_gives_t_only_if_it_advances) {
+    RUN(0, PLANE "field u\n", "--save", "u=timeless.png");
+    RUN(0, PLANE "field u\nstep { t += 1 }\n", "--save", "u=timed.png");
+    run_with_pictures("ink = lambda path: (Plot(path).rgb[:35] < 200).sum()\n"
+                      "assert ink('timeless.png') < ink('timed.png')");
+}
+END_TEST
+
+static const struct {
+    const char *save, *flag, *value, *message;
+} BAD_FLAGS[] = {
+    {"u=u.png", "--range", "1,1", "a number and a larger one"},
+    {"u=u.png", "--range", "0,5,1,5", "a number and a larger one"},
+    {"u=u.png", "--range", "0,inf", "a number and a larger one"},
+    {"u=u.png", "--range", "flat=0,1", "add --save flat=FILE.png"},
+    {"u=u.npy", "--range", "0,1", "--range is for a picture"},
+    {"u=u.png", "--slice", "z=top", "a position or an index"},
+    {"u=u.png", "--slice", "z=3", "from 0.125 to 0.875; for an index, write iz=3"},
+    {"u=u.png", "--slice", "iz=4", "a whole number from 0 to 3"},
+    {"u=u.png", "--slice", "iz=0.5", "a whole number from 0 to 3"},
+    {"u=u.png", "--slice", "r=0", "are x, y and z"},
+    {"u=u.npy", "--slice", "z=0", "--slice is for a picture"},
+    {"flat=u.png", "--slice", "x=0", "three axes"},
+    {"table=u.png", "--steps", "0", "'table' has 4; save it as .npy"},
+};
+
+START_TEST(bad_flags_are_refused_before_the_run) {
+    write_scratch("spec.stencil", PLANE "axis z = 4 cells from 0 to 1\n"
+                                        "field u\nfield flat over x, y\n"
+                                        "const table = [[[[1, 2]]]]\n");
+    for (int i = 0; i < COUNT_OF(BAD_FLAGS); i++)
+        EXPECT_ERROR(2, BAD_FLAGS[i].message, "run", "spec.stencil", "--backend", "reference",
+                     "--steps", "0", "--save", BAD_FLAGS[i].save, BAD_FLAGS[i].flag,
+                     BAD_FLAGS[i].value);
 }
 END_TEST
 
@@ -289,12 +339,15 @@ Suite *pictures_suite(void) {
     tcase_add_test(tests, awkward_values_keep_their_range);
     tcase_add_test(tests, components_and_complex_values_show_their_magnitude);
     tcase_add_test(tests, a_spectrum_is_in_order_and_logarithmic);
-    tcase_add_test(tests, a_table_of_four_dimensions_is_refused);
+    tcase_add_test(tests, a_range_for_one_array_comes_before_one_for_all);
     tcase_add_test(tests, lines_follow_their_values_and_break_at_nan);
     tcase_add_test(tests, large_arrays_are_averaged_or_keep_their_peaks);
     tcase_add_test(tests, failures_to_read_and_to_write_give_their_cause);
     tcase_add_test(tests, ticks_are_round_short_and_true);
-    tcase_add_test(tests, the_font_has_ascii_and_greek);
+    tcase_add_test(tests, the_font_has_latin_greek_and_cyrillic);
+    tcase_add_test(tests, an_accent_lies_clear_above_its_letter);
+    tcase_add_test(tests, the_title_gives_t_only_if_it_advances);
+    tcase_add_test(tests, bad_flags_are_refused_before_the_run);
     Suite *suite = suite_create("pictures");
     suite_add_tcase(suite, tests);
     return suite;

@@ -111,7 +111,6 @@ static ExitStatus apply_slice(NamedValue slice, const char *name, const Geometry
 
 ExitStatus picture_flags_apply(const Arguments *arguments, const char *name,
                                const Geometry *geometry, PictureOptions *options) {
-    *options = (PictureOptions){0};
     apply_ranges(&arguments->ranges, name, options);
     if (geometry->axis_count != SLICED_AXES)
         return STATUS_OK;

@@ -8,7 +8,7 @@
 // Checks what it can without the spec: their form, and that there are pictures for them.
 ExitStatus picture_flags_check(const Arguments *arguments);
 
-// For the picture of one array.
+// Sets the range and the slice for the picture of one array.
 ExitStatus picture_flags_apply(const Arguments *arguments, const char *name,
                                const Geometry *geometry, PictureOptions *options);
 

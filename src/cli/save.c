@@ -27,7 +27,10 @@ static ExitStatus create_save(Save *save, const Arguments *arguments, bool *is_s
         return say_error(STATUS_USAGE, "cannot write '%s': %s", save->pattern, error.message);
     if (save->format != FORMAT_PNG)
         return STATUS_OK;
+    if (!picture_check(&array.info, &geometry, &error))
+        return say_error(STATUS_USAGE, "cannot write '%s': %s", save->pattern, error.message);
     *is_sliced |= geometry.axis_count == MAX_ARRAY_AXES;
+    save->picture.shows_time = program_advances_time(save->program);
     return picture_flags_apply(arguments, save->name, &geometry, &save->picture);
 }
 

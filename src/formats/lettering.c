@@ -2,6 +2,7 @@
 #include "formats/lettering.h"
 
 #include <ctype.h>
+#include <math.h>
 
 #include "base/numbers.h"
 #include "base/text.h"
@@ -17,16 +18,16 @@ typedef struct {
 typedef struct {
     Canvas *canvas;
     Anchor anchor;
-    int advance;     // of this glyph from the anchor's point
-    CanvasPoint pen; // in the glyph
+    CanvasPoint origin; // of this path, along the text from the anchor's point and upwards
+    CanvasPoint pen;    // in the path
 } Scribe;
 
 // A byte that is not UTF-8 counts as a character.
-static const char *take_glyph(const char **text) {
+static Glyph take_glyph(const char **text) {
     int bytes = utf8_character_length(*text);
-    const char *path = bytes ? glyph_path(*text, (size_t)bytes) : glyph_path("\xff", 1);
+    Glyph glyph = bytes ? glyph_find(*text, (size_t)bytes) : glyph_find("\xff", 1);
     *text += bytes ? bytes : 1;
-    return path;
+    return glyph;
 }
 
 static int digit_value(char digit) {
@@ -45,17 +46,23 @@ static PathPoint take_point(const char **path) {
     return point;
 }
 
-static int glyph_advance(const char *path) {
-    int64_t widest = 0;
-    while (*path)
-        widest = larger(widest, (int64_t)take_point(&path).at.x);
-    return (int)widest + LETTER_GAP;
+static CanvasPoint upper_right(const char *path) {
+    CanvasPoint corner = {0, 0};
+    while (*path) {
+        CanvasPoint point = take_point(&path).at;
+        corner = (CanvasPoint){fmax(corner.x, point.x), fmax(corner.y, point.y)};
+    }
+    return corner;
+}
+
+static int glyph_advance(Glyph glyph) {
+    return (int)upper_right(glyph.path).x + LETTER_GAP;
 }
 
 static CanvasPoint on_canvas(const Scribe *scribe, CanvasPoint point) {
     const Anchor *anchor = &scribe->anchor;
-    double along = scribe->advance + point.x;
-    double above = point.y - GLYPH_BASELINE - GLYPH_CAPITAL_HEIGHT / 2.0;
+    double along = scribe->origin.x + point.x;
+    double above = scribe->origin.y + point.y - GLYPH_BASELINE - GLYPH_CAPITAL_HEIGHT / 2.0;
     if (anchor->runs_up)
         return (CanvasPoint){anchor->x - above, anchor->y - along};
     return (CanvasPoint){anchor->x + along, anchor->y - above};
@@ -81,7 +88,7 @@ static void curve_to(Scribe *scribe, CanvasPoint control, PathPoint next) {
     }
 }
 
-static void draw_glyph(Scribe *scribe, const char *path) {
+static void draw_path(Scribe *scribe, const char *path) {
     PathPoint last = take_point(&path);
     scribe->pen = last.at;
     while (*path) {
@@ -96,16 +103,27 @@ static void draw_glyph(Scribe *scribe, const char *path) {
     }
 }
 
+// One that goes above the letter is raised over a tall one.
+static void draw_accent(Scribe scribe, Glyph glyph) {
+    CanvasPoint letter = upper_right(glyph.path);
+    scribe.origin.x += floor(letter.x / 2 + 0.5) - GLYPH_ACCENT_MIDDLE;
+    if (upper_right(glyph.accent).y > GLYPH_BASELINE)
+        scribe.origin.y += letter.y - GLYPH_BASELINE - GLYPH_SMALL_HEIGHT;
+    draw_path(&scribe, glyph.accent);
+}
+
 void lettering_draw(Canvas *canvas, Anchor anchor, const char *text) {
     int width = lettering_width(text);
     int before = anchor.alignment == ALIGN_END      ? width
                  : anchor.alignment == ALIGN_MIDDLE ? width / 2
                                                     : 0;
-    Scribe scribe = {.canvas = canvas, .anchor = anchor, .advance = -before};
+    Scribe scribe = {.canvas = canvas, .anchor = anchor, .origin = {-before, 0}};
     while (*text) {
-        const char *path = take_glyph(&text);
-        draw_glyph(&scribe, path);
-        scribe.advance += glyph_advance(path);
+        Glyph glyph = take_glyph(&text);
+        draw_path(&scribe, glyph.path);
+        if (glyph.accent)
+            draw_accent(scribe, glyph);
+        scribe.origin.x += glyph_advance(glyph);
     }
 }
 

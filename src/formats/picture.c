@@ -4,6 +4,12 @@
 #include "formats/plot.h"
 #include "formats/png_file.h"
 
+bool picture_check(const ArrayInfo *array, const Geometry *geometry, Error *error) {
+    return geometry->axis_count <= 3 ||
+           error_set(error, "a picture shows 1 to 3 axes, and '%s' has %d; save it as .npy",
+                     array->name, geometry->axis_count);
+}
+
 static void draw(void *context) {
     Plot *plot = context;
     if (plot->subject->geometry->axis_count == 1)
@@ -14,10 +20,6 @@ static void draw(void *context) {
 
 bool picture_write(const Subject *subject, const PictureOptions *options, FILE *file,
                    Error *error) {
-    int axes = subject->geometry->axis_count;
-    if (axes < 1 || axes > 3)
-        return error_set(error, "a picture shows 1 to 3 axes, and '%s' has %d; save it as .npy",
-                         subject->array->name, axes);
     Arena arena = {0};
     Plot plot = {.arena = &arena, .subject = subject, .options = options};
     bool is_written =

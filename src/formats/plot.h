@@ -62,7 +62,7 @@ Scale plot_value_scale(const Plot *plot, Extremes values);
 // Such as "T", "|u|" or "log10 |W|".
 const char *plot_quantity(const Plot *plot, bool is_magnitude);
 
-// The quantity, the step, the time, and then `rest`.
+// The quantity, the step, the time if there is one, and then `rest`.
 void plot_draw_title(const Plot *plot, const char *quantity, const char *rest);
 
 typedef enum { EDGE_BOTTOM, EDGE_LEFT, EDGE_RIGHT } Edge;

@@ -12,8 +12,10 @@ enum { TICK_ROOM_ACROSS = 70, TICK_ROOM_UP = 40 };
 const Colour PLOT_NOT_FINITE = {230, 30, 50};
 
 void plot_draw_title(const Plot *plot, const char *quantity, const char *rest) {
-    const char *when = arena_format(plot->arena, "step %lld, t = %.6g%s",
-                                    (long long)plot->subject->step, plot->subject->t, rest);
+    const char *time =
+        plot->options->shows_time ? arena_format(plot->arena, ", t = %.6g", plot->subject->t) : "";
+    const char *when =
+        arena_format(plot->arena, "step %lld%s%s", (long long)plot->subject->step, time, rest);
     int room = plot->canvas->width - plot->panel.left - TITLE_GAP - MARGIN;
     int for_name = (int)larger(room - lettering_width(when), LEAST_NAME);
     const char *name = lettering_fitted(plot->arena, quantity, for_name);
