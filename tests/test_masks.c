@@ -59,6 +59,7 @@ START_TEST(palettes_and_keyed_transparency_lie_on_white) {
         "    greys = random.integers(0, 256, 2**depth)\n"
         "    extra = chunk(b'PLTE', bytes(greys.repeat(3).tolist())) + chunk(b'tRNS', b'\\0')\n"
         "    samples = random.integers(0, 2**depth, (height, width))\n"
+        "    samples[0, 0] = 1\n"
         "    u = load(png_bytes(samples, depth, PALETTE, True, extra), width, height)\n"
         "    assert (u == np.where(samples == 0, 1, greys[samples] / 255)).all(), depth\n"
         "samples = np.arange(256).reshape(16, 16)\n"
@@ -89,6 +90,17 @@ START_TEST(an_integer_field_takes_0_or_1_with_y_up) {
 }
 END_TEST
 
+START_TEST(white_paint_on_nothing_gets_a_warning) {
+    run_with_pictures("image = Image.new('RGBA', (11, 9))\n"
+                      "for paint in 'white', 'black':\n"
+                      "    image.paste(paint, (2, 2, 5, 5))\n"
+                      "    image.save(paint + '.png')");
+    EXPECT_CONTAINS(EXPECT_STATUS(0, RUN_MASKS, "--load", "solid=white.png").err,
+                    "'solid' is 1 everywhere");
+    ck_assert_str_eq(EXPECT_STATUS(0, RUN_MASKS, "--quiet", "--load", "solid=black.png").err, "");
+}
+END_TEST
+
 static const struct {
     const char *load, *message;
 } REFUSALS[] = {
@@ -104,6 +116,8 @@ static const struct {
     {"u=flipped.png", "damaged"},
     {"u=short.png", "damaged"},
     {"u=key.png", "damaged (tRNS"},
+    {"u=index.png", "colour is not in the palette"},
+    {"u=long.png", "damaged"},
     {"pair=good.png", "'pair' has components"},
     {"cube=good.png", "two axes, and 'cube' has more"},
 };
@@ -118,6 +132,8 @@ START_TEST(a_bad_file_gives_one_message) {
         "    turned=png_bytes(samples.T, 8, GREY, False, b''),\n"
         "    vast=png_header(2 * 10**9, 2 * 10**9, 8, GREY, False) + good[33:],\n"
         "    short=good[:33] + png_bytes(samples[:5], 8, GREY, False, b'')[33:],\n"
+        "    long=good[:33] + png_bytes(samples.repeat(2, 0), 8, GREY, False, b'')[33:],\n"
+        "    index=png_bytes(samples, 8, PALETTE, False, chunk(b'PLTE', bytes(3 * 98))),\n"
         "    key=png_bytes(samples, 8, GREY, False, chunk(b'tRNS', b'\\0\\7')[:-1] + b'!'))\n"
         "for name, data in files.items():\n"
         "    open(name + '.png', 'wb').write(data)\n"
@@ -138,6 +154,7 @@ Suite *masks_suite(void) {
     tcase_add_test(tests, every_kind_of_png_gives_its_brightness);
     tcase_add_test(tests, palettes_and_keyed_transparency_lie_on_white);
     tcase_add_test(tests, an_integer_field_takes_0_or_1_with_y_up);
+    tcase_add_test(tests, white_paint_on_nothing_gets_a_warning);
     tcase_add_test(tests, a_bad_file_gives_one_message);
     Suite *suite = suite_create("masks");
     suite_add_tcase(suite, tests);

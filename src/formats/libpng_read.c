@@ -8,8 +8,12 @@
 #include "formats/picture.h"
 #include "formats/png_file.h"
 
-// libpng turns every kind of pixel into these channels, each of two bytes with the high one first.
+// Without a palette, libpng gives these channels, each of two bytes with the high one first.
 enum { RED, GREEN, BLUE, ALPHA, CHANNELS, PIXEL_BYTES = 2 * CHANNELS, FULL = 0xffff };
+
+typedef struct {
+    int64_t red, green, blue, alpha; // from 0 to FULL
+} Pixel;
 
 // The weights of Rec. 709's luma.
 enum { RED_WEIGHT = 2126, GREEN_WEIGHT = 7152, BLUE_WEIGHT = 722, WHOLE_WEIGHT = 10000 };
@@ -24,7 +28,11 @@ typedef struct {
     png_infop info;
     png_bytep row;
     bool lacked_memory;
+    png_bytep palette_alphas;
+    png_colorp palette; // NULL unless the pixels are its indices, of a byte each
+    int palette_size, palette_alpha_count;
     int64_t rounded; // pixels that an integer field could not hold
+    bool has_transparency, has_darkness;
 } MaskReader;
 
 // The pixels of one pass: all of them, unless the file is interlaced.
@@ -115,27 +123,47 @@ static void read_header(const MaskReader *reader) {
     png_set_sig_bytes(png, SIGNATURE_BYTES);
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
     png_set_crc_action(png, PNG_CRC_ERROR_QUIT, PNG_CRC_ERROR_QUIT);
+    png_set_benign_errors(png, false);
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_NEVER, NULL, -1);
     png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_AS_DEFAULT, (png_const_bytep) "tEXt", 1);
     png_read_info(png, reader->info);
 }
 
-static int64_t channel(const png_byte *pixel, int which) {
-    return pixel[2 * which] << 8 | pixel[2 * which + 1];
+static int64_t channel(const png_byte *bytes, int which) {
+    return bytes[2 * which] << 8 | bytes[2 * which + 1];
+}
+
+// libpng would silently take an index beyond the palette for black.
+static Pixel palette_entry(const MaskReader *reader, int index) {
+    enum { WIDENING = FULL / UINT8_MAX };
+    if (index >= reader->palette_size)
+        png_error(reader->png, "a pixel's colour is not in the palette");
+    png_color colour = reader->palette[index];
+    int alpha = index < reader->palette_alpha_count ? reader->palette_alphas[index] : UINT8_MAX;
+    return (Pixel){WIDENING * colour.red, WIDENING * colour.green, WIDENING * colour.blue,
+                   WIDENING * alpha};
+}
+
+static Pixel pixel_in_row(const MaskReader *reader, int64_t place) {
+    if (reader->palette)
+        return palette_entry(reader, reader->row[place]);
+    const png_byte *bytes = reader->row + place * PIXEL_BYTES;
+    return (Pixel){channel(bytes, RED), channel(bytes, GREEN), channel(bytes, BLUE),
+                   channel(bytes, ALPHA)};
 }
 
 // All is exact up to the one division, so an 8-bit grey g gives the f64 nearest to g / 255.
-static double brightness(const png_byte *pixel) {
+static double brightness(Pixel pixel) {
     const int64_t white = (int64_t)WHOLE_WEIGHT * FULL;
-    int64_t luma = RED_WEIGHT * channel(pixel, RED) + GREEN_WEIGHT * channel(pixel, GREEN) +
-                   BLUE_WEIGHT * channel(pixel, BLUE);
-    int64_t alpha = channel(pixel, ALPHA);
-    return (double)(luma * alpha + white * (FULL - alpha)) / (double)(white * FULL);
+    int64_t luma = RED_WEIGHT * pixel.red + GREEN_WEIGHT * pixel.green + BLUE_WEIGHT * pixel.blue;
+    return (double)(luma * pixel.alpha + white * (FULL - pixel.alpha)) / (double)(white * FULL);
 }
 
-static void put_pixel(MaskReader *reader, int64_t column, int64_t row, const png_byte *pixel) {
+static void put_pixel(MaskReader *reader, int64_t column, int64_t row, Pixel pixel) {
     const ArrayInfo *array = reader->intake->array;
     double value = brightness(pixel);
+    reader->has_transparency |= pixel.alpha < FULL;
+    reader->has_darkness |= value < 1;
     if (array->type == SJ_U8 || array->type == SJ_I32) {
         reader->rounded += value != 0 && value != 1;
         value = value >= 0.5;
@@ -150,20 +178,30 @@ static void read_pass(MaskReader *reader, Pass pass) {
     int64_t height = pass.first_column < width ? reader->intake->array->shape[1] : 0;
     for (int64_t row = pass.first_row; row < height; row += pass.row_step) {
         png_read_row(reader->png, reader->row, NULL);
-        const png_byte *pixel = reader->row;
-        for (int64_t column = pass.first_column; column < width; column += pass.column_step) {
-            put_pixel(reader, column, row, pixel);
-            pixel += PIXEL_BYTES;
-        }
+        int64_t place = 0;
+        for (int64_t column = pass.first_column; column < width; column += pass.column_step)
+            put_pixel(reader, column, row, pixel_in_row(reader, place++));
     }
+}
+
+static void choose_form_of_rows(MaskReader *reader) {
+    png_structp png = reader->png;
+    if (png_get_color_type(png, reader->info) == PNG_COLOR_TYPE_PALETTE) {
+        png_set_packing(png);
+        png_get_PLTE(png, reader->info, &reader->palette, &reader->palette_size);
+        png_get_tRNS(png, reader->info, &reader->palette_alphas, &reader->palette_alpha_count,
+                     NULL);
+        return;
+    }
+    png_set_expand_16(png);
+    png_set_gray_to_rgb(png);
+    png_set_add_alpha(png, FULL, PNG_FILLER_AFTER);
 }
 
 // libpng would need the whole picture in memory to merge the passes of an interlaced file.
 static void read_pixels(MaskReader *reader) {
     png_structp png = reader->png;
-    png_set_expand_16(png);
-    png_set_gray_to_rgb(png);
-    png_set_add_alpha(png, FULL, PNG_FILLER_AFTER);
+    choose_form_of_rows(reader);
     png_read_update_info(png, reader->info);
     reader->row = png_malloc(png, png_get_rowbytes(png, reader->info));
     if (png_get_interlace_type(png, reader->info) == PNG_INTERLACE_NONE)
@@ -185,6 +223,21 @@ static bool try_to_read(MaskReader *reader) {
     return true;
 }
 
+static void warn_of_losses(const MaskReader *reader) {
+    const Intake *intake = reader->intake;
+    if (reader->has_transparency && !reader->has_darkness)
+        report_warning(intake->reporter,
+                       "transparent pixels count as white, so '%s' is 1 everywhere; give the "
+                       "picture a black background",
+                       intake->array->name);
+    if (reader->rounded > 0)
+        report_warning(intake->reporter,
+                       "%" PRId64 " %s neither black nor white; '%s' holds integers, and takes 1 "
+                       "from half brightness up and 0 below",
+                       reader->rounded, reader->rounded == 1 ? "pixel is" : "pixels are",
+                       intake->array->name);
+}
+
 bool picture_read(FILE *file, const Intake *intake, Error *error) {
     if (!check_field(intake, error) || !check_signature(file, error))
         return false;
@@ -195,11 +248,7 @@ bool picture_read(FILE *file, const Intake *intake, Error *error) {
     bool is_read = reader.info ? try_to_read(&reader) : error_set(error, "out of memory");
     png_free(reader.png, reader.row);
     png_destroy_read_struct(&reader.png, &reader.info, NULL);
-    if (is_read && reader.rounded > 0)
-        report_warning(intake->reporter,
-                       "%" PRId64 " %s neither black nor white; '%s' holds integers, and takes 1 "
-                       "from half brightness up and 0 below",
-                       reader.rounded, reader.rounded == 1 ? "pixel is" : "pixels are",
-                       intake->array->name);
+    if (is_read)
+        warn_of_losses(&reader);
     return is_read;
 }
