@@ -1,5 +1,8 @@
 # The command, the libraries and the examples.
 
+VERSION := $(shell sed -n 's/^.define SJ_VERSION "\(.*\)"$$/\1/p' include/stenjit.h)
+MAJOR := $(firstword $(subst ., ,$(VERSION)))
+
 objects_of = $(patsubst %.c,$(BUILD)/objects/%.o,$1)
 
 UNUSED_SOURCES := $(if $(LIBPNG),src/formats/no_libpng.c,src/formats/libpng_%)
@@ -58,21 +61,31 @@ $(BUILD)/generated/templates.c: mk/embed.sh $(TEMPLATES) $(BUILD)/settings/templ
 $(BUILD)/generated/templates.o: $(BUILD)/generated/templates.c $(BUILD)/settings/compile
 	$(compile_object)
 
+# link_command, merge_library and link_shared take OBJECTS and OUTPUT, and serve `make install` too.
+link_command = $(LINK) $1 $(LIBTCC) $(LIBPNG) $(SYSTEM_LIBRARIES) -o $2
+
 $(BUILD)/stenjit: $(COMMAND_OBJECTS) $(LIBRARY_OBJECTS) $(BUILD)/settings/link
-	$(call step,link) $(LINK) $(filter %.o,$^) $(LIBTCC) $(LIBPNG) $(SYSTEM_LIBRARIES) -o $@
+	$(call step,link) $(call link_command,$(filter %.o,$^),$@)
 
 # Once the library is a single object, all its names but the API's can be made local.
+merge_library = $(CC) -r -nostdlib $1 $(LIBTCC_ARCHIVE) -o $2 && \
+    $(OBJCOPY) --wildcard --keep-global-symbol='sj_*' $2
+
 $(BUILD)/objects/stenjit.o: $(LIBRARY_OBJECTS) $(BUILD)/settings/link
-	$(call step,merge) $(CC) -r -nostdlib $(filter %.o,$^) $(LIBTCC_ARCHIVE) -o $@ && \
-	$(OBJCOPY) --wildcard --keep-global-symbol='sj_*' $@
+	$(call step,merge) $(call merge_library,$(filter %.o,$^),$@)
 
 $(BUILD)/libstenjit.a: $(BUILD)/objects/stenjit.o
 	$(call step,archive) $(AR) rcs $@ $<
 
 # It is never unloaded, since that would take the OpenMP runtime away from its idle threads.
-$(BUILD)/libstenjit.so: $(SHARED_OBJECTS) $(BUILD)/settings/link
-	$(call step,link) $(LINK) -shared -Wl,-soname,$(@F),--exclude-libs,ALL,-z,nodelete \
-	    $(filter %.o,$^) $(LIBTCC_FOR_SHARED) $(SYSTEM_LIBRARIES) -o $@
+link_shared = $(LINK) -shared -Wl,-soname,libstenjit.so.$(MAJOR),--exclude-libs,ALL,-z,nodelete \
+    $1 $(LIBTCC_FOR_SHARED) $(SYSTEM_LIBRARIES) -o $2
+
+$(BUILD)/libstenjit.so.$(MAJOR): $(SHARED_OBJECTS) $(BUILD)/settings/link
+	$(call step,link) $(call link_shared,$(filter %.o,$^),$@)
+
+$(BUILD)/libstenjit.so $(BUILD)/libstenjit_mpi.so: %: %.$(MAJOR)
+	$(call step,name) ln -sf $(<F) $@
 
 $(EXAMPLES): $(BUILD)/%: $(BUILD)/objects/%.o $(BUILD)/libstenjit.a
 	$(call step,link) $(LINK) $^ $(if $(LIBTCC_ARCHIVE),,$(LIBTCC)) $(SYSTEM_LIBRARIES) -o $@

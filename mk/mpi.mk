@@ -17,7 +17,7 @@ ifeq ($(HAS_MPI),)
 .PHONY: no-mpi
 all: no-mpi
 no-mpi:
-	@rm -f $(MPI_LIBRARIES)
+	@rm -f $(MPI_LIBRARIES) $(BUILD)/libstenjit_mpi.so.$(MAJOR)
 
 else
 
@@ -39,7 +39,7 @@ $(BUILD)/objects/stenjit_mpi.o: $(MPI_OBJECTS) $(MPI_BASE_OBJECTS)
 $(BUILD)/libstenjit_mpi.a: $(BUILD)/objects/stenjit_mpi.o
 	$(call step,archive) $(AR) rcs $@ $<
 
-$(BUILD)/libstenjit_mpi.so: $(MPI_OBJECTS) $(MPI_BASE_OBJECTS) $(BUILD)/libstenjit.so
+$(BUILD)/libstenjit_mpi.so.$(MAJOR): $(MPI_OBJECTS) $(MPI_BASE_OBJECTS) $(BUILD)/libstenjit.so
 	$(call step,link) $(MPI_LINK) -shared -Wl,-soname,$(@F),-rpath,'$$ORIGIN' $^ -ldl -o $@
 
 $(MPI_EXAMPLES): $(BUILD)/%: $(BUILD)/objects/%.o $(BUILD)/libstenjit_mpi.a $(BUILD)/libstenjit.a

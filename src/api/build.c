@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "api/handle.h"
+#include "api/places.h"
 #include "base/clock.h"
 
 typedef struct {
@@ -20,7 +21,9 @@ static void expand(void *context) {
     FolderList folders = {0};
     for (int i = 0; i < handle->folders.count; i++)
         LIST_APPEND(&handle->arena, folders, handle->folders.items[i]);
-    LIST_APPEND(&handle->arena, folders, SJ_LIBRARY_DIRECTORY);
+    char library[PATH_MAX];
+    find_spec_library(library);
+    LIST_APPEND(&handle->arena, folders, library);
     handle->spec =
         expand_includes(&handle->arena, handle->parsed, handle->path, &folders, &handle->reporter);
     handle->has_includes = true;

@@ -1,28 +1,28 @@
 #include "cli/mpi_library.h"
 
 #include <dlfcn.h>
-#include <limits.h>
+#include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "api/places.h"
 #include "base/library.h"
-#include "base/whole_file.h"
 
 #define LIBRARY_NAME "libstenjit_mpi.so"
 
 const char MPI_IS_NOT_BUILT[] =
-    "this build has no MPI support (" LIBRARY_NAME " is not beside the command or on the library "
-    "path); install libopenmpi-dev and openmpi-bin, or load your MPI's module, and run make again";
+    "this build has no MPI support (" LIBRARY_NAME " is not installed with the command, beside it "
+    "or on the library path); install libopenmpi-dev and openmpi-bin, or load your MPI's module, "
+    "and run make again";
 
 // Open MPI's plug-ins look for its symbols among the global ones.
 static void *open_globally(Error *cause) {
-    char beside[PATH_MAX + sizeof LIBRARY_NAME] = "";
-    if (readlink("/proc/self/exe", beside, PATH_MAX - 1) < 0)
-        beside[0] = '\0';
-    strcpy((char *)path_file_name(beside), LIBRARY_NAME);
-    const char *name = access(beside, F_OK) == 0 ? beside : LIBRARY_NAME;
+    char soname[sizeof LIBRARY_NAME + sizeof SJ_VERSION];
+    snprintf(soname, sizeof soname, LIBRARY_NAME ".%.*s", (int)strcspn(SJ_VERSION, "."),
+             SJ_VERSION);
+    char path[PATH_MAX];
+    const char *name = find_shared_library(soname, path) ? path : soname;
     if (!library_open((const char *const[]){name, NULL}, cause)) {
-        if (name == beside)
+        if (name == path)
             error_set(cause, "%s cannot be loaded", name);
         return NULL;
     }
