@@ -87,12 +87,14 @@ $(AARCH64_RESULTS): $(RUNNER) aarch64-command $(BUILD)/aarch64/emulated
 $(NATIVE_RESULTS) $(VARIANT_RESULTS) $(GPU_RESULTS) $(SANITIZE_RESULTS) $(AARCH64_RESULTS):
 	@sh mk/record.sh $@ env OMP_WAIT_POLICY=passive CK_RUN_SUITE=$(@F) $(PASS_$(notdir $(@D)))
 
-$(RESULTS)/native/exports: all FORCE
-	@sh mk/record.sh $@ sh tests/exports.sh $(BUILD)
+# These suites are scripts, since all their work is done by other programs.
+SCRIPT_RESULTS := $(call results_of,native,exports other_languages)
+$(SCRIPT_RESULTS): all FORCE
+	@sh mk/record.sh $@ env OMP_WAIT_POLICY=passive sh tests/$(@F).sh $(BUILD)
 
 summarize = @awk -f mk/summarize.awk $^
 
-test: $(NATIVE_RESULTS) $(RESULTS)/native/exports $(GPU_RESULTS) $(SANITIZE_RESULTS) \
+test: $(NATIVE_RESULTS) $(SCRIPT_RESULTS) $(GPU_RESULTS) $(SANITIZE_RESULTS) \
     $(VARIANT_RESULTS)
 	$(summarize)
 
@@ -103,7 +105,7 @@ test-aarch64: $(AARCH64_RESULTS)
 test-gpu: $(filter $(RESULTS)/native/gpu_%,$(NATIVE_RESULTS)) $(GPU_RESULTS)
 	$(summarize)
 
-test-native: $(NATIVE_RESULTS)
+test-native: $(NATIVE_RESULTS) $(SCRIPT_RESULTS)
 	$(summarize)
 
 test-sanitize: $(SANITIZE_RESULTS)
