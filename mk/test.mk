@@ -45,7 +45,7 @@ HIP_SUITES := language random random_bound stiff
 STREAM_PASSES := cuda-stream hip-stream
 
 # The sanitizers would add nothing to these, whose work is done by other programs.
-UNSANITIZED_SUITES := gallery_pictures gpu_check gpu_compilers gpu_double_% gpu_examples \
+UNSANITIZED_SUITES := editors gallery_pictures gpu_check gpu_compilers gpu_double_% gpu_examples \
     gpu_faults gpu_headers gpu_tune mpi_%
 
 results_of = $(foreach pass,$1,$(addprefix $(RESULTS)/$(pass)/,$2))
