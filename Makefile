@@ -34,6 +34,7 @@ include mk/test.mk
 include mk/cuda_examples.mk
 include mk/gpu_double.mk
 include mk/mpi.mk
+include mk/install.mk
 include mk/gpu_check.mk
 include mk/peers.mk
 include mk/validate.mk

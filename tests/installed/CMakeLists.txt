@@ -1,0 +1,32 @@
+# A user's project, which finds an installed stenjit. VERSION is the version that it should find.
+cmake_minimum_required(VERSION 3.19)
+project(user C)
+
+foreach(unsuitable "${VERSION}.1" "999" "0...<${VERSION}")
+  find_package(stenjit ${unsuitable} QUIET)
+  if(stenjit_FOUND)
+    message(FATAL_ERROR "${stenjit_VERSION} was taken for ${unsuitable}")
+  endif()
+endforeach()
+find_package(stenjit QUIET COMPONENTS absent)
+if(stenjit_FOUND)
+  message(FATAL_ERROR "a component was found that does not exist")
+endif()
+
+find_package(stenjit 0...${VERSION} REQUIRED)
+find_package(stenjit ${VERSION} EXACT REQUIRED OPTIONAL_COMPONENTS mpi)
+if(NOT EXISTS "${stenjit_FORTRAN_SOURCE}")
+  message(FATAL_ERROR "there is no ${stenjit_FORTRAN_SOURCE}")
+endif()
+
+add_executable(shared user.c)
+target_link_libraries(shared stenjit::stenjit)
+add_executable(static user.c)
+target_link_libraries(static stenjit::static)
+
+if(stenjit_mpi_FOUND)
+  foreach(library mpi mpi_static)
+    add_executable(${library} ../../examples/mpi/chosen_parts.c)
+    target_link_libraries(${library} stenjit::${library} m)
+  endforeach()
+endif()
