@@ -225,17 +225,21 @@ static inline bool entity_is_empty(const Entity *entity) {
     return is_empty;
 }
 
-// A rank whose part is empty may give NULL for its array.
-void *data_or_nothing(const Entity *entity, void *data);
-
 bool find_entity(sj_program *handle, const char *name, Entity *entity);
 bool find_field(sj_program *handle, const char *name, Entity *entity);
+// The component that a field array is, or is a part of.
+const char *component_name(const Program *program, int array);
+
+// ranks.c
 void narrow_to_own_part(const sj_program *handle, Entity *entity);
+
+// caller_array.c
 bool check_shape(sj_program *handle, const char *name, const Entity *entity, int rank,
                  const int64_t *shape);
 bool check_type(sj_program *handle, sj_type type);
-// The component that a field array is, or is a part of.
-const char *component_name(const Program *program, int array);
+
+// A rank whose part is empty may give NULL for its array.
+void *data_or_nothing(const Entity *entity, void *data);
 
 // The caller's array of an entity's shape.
 typedef struct {
@@ -248,6 +252,8 @@ typedef struct {
 View caller_view(const Entity *entity, CallerArray array, int number);
 
 // settings.c
+// Refuses to change `name` once fields have memory.
+bool check_not_fixed(sj_program *handle, const char *name);
 bool mark_loaded(sj_program *handle, const char *name);
 
 // running.c

@@ -1,15 +1,8 @@
 // Finding things by name, and their shapes.
-#include <stdio.h>
 #include <string.h>
 
 #include "api/handle.h"
 #include "base/suggest.h"
-
-enum { SHAPE_TEXT_CAPACITY = 160 };
-
-static bool matches(const char *wanted, const char *name) {
-    return !strcmp(wanted, name);
-}
 
 static Entity constant_entity(const Node *value) {
     Entity entity = {ENTITY_CONSTANT, value, .component_count = 1, .type = SJ_F64};
@@ -49,14 +42,14 @@ const char *component_name(const Program *program, int array) {
 static bool find_array(const Program *program, const char *name, Entity *entity) {
     for (int i = 0; i < program->fields.count; i++) {
         const Field *field = &program->fields.items[i];
-        if (matches(name, field->name)) {
+        if (strcmp(name, field->name) == 0) {
             *entity = array_entity(ENTITY_FIELD, program->arrays.items[field->first_array],
                                    field->first_array, field);
             return true;
         }
     }
     for (int i = 0; i < program_field_arrays(program); i++) {
-        if (matches(name, component_name(program, i))) {
+        if (strcmp(name, component_name(program, i)) == 0) {
             *entity = array_entity(ENTITY_FIELD, program->arrays.items[i], i, NULL);
             return true;
         }
@@ -67,7 +60,7 @@ static bool find_array(const Program *program, const char *name, Entity *entity)
 static bool find_output(const Program *program, const char *name, Entity *entity) {
     for (int i = 0; i < program->routines.count; i++) {
         const Routine *routine = program->routines.items[i];
-        if (routine->kind < ROUTINE_NUMBER || !matches(name, routine->name))
+        if (routine->kind < ROUTINE_NUMBER || strcmp(name, routine->name) != 0)
             continue;
         *entity =
             routine->kind == ROUTINE_GRID
@@ -81,13 +74,13 @@ static bool find_output(const Program *program, const char *name, Entity *entity
 // The built-in scalars come last, since a spec's own name may hide them.
 static bool find_number(const Program *program, const char *name, Entity *entity) {
     for (int i = 0; i < program->constants.count; i++) {
-        if (matches(name, program->constants.items[i].name)) {
+        if (strcmp(name, program->constants.items[i].name) == 0) {
             *entity = constant_entity(program->constants.items[i].value);
             return true;
         }
     }
     for (int i = program_named_scalars(program) - 1; i >= 0; i--) {
-        if (matches(name, program->scalars.items[i].name)) {
+        if (strcmp(name, program->scalars.items[i].name) == 0) {
             *entity = (Entity){ENTITY_SCALAR, .subject = i, .type = SJ_F64};
             return true;
         }
@@ -117,67 +110,6 @@ bool find_entity(sj_program *handle, const char *name, Entity *entity) {
 bool find_field(sj_program *handle, const char *name, Entity *entity) {
     return find_entity(handle, name, entity) &&
            (entity->kind == ENTITY_FIELD || error_set(&handle->error, "'%s' is not a field", name));
-}
-
-static const char *shape_text(int rank, const int64_t *shape, char text[SHAPE_TEXT_CAPACITY]) {
-    snprintf(text, SHAPE_TEXT_CAPACITY, "(");
-    for (int i = 0; i <= rank; i++) {
-        size_t used = strlen(text);
-        if (i < rank)
-            snprintf(text + used, SHAPE_TEXT_CAPACITY - used, "%s%lld", i ? ", " : "",
-                     (long long)shape[i]);
-        else
-            snprintf(text + used, SHAPE_TEXT_CAPACITY - used, ")");
-    }
-    return text;
-}
-
-bool check_shape(sj_program *handle, const char *name, const Entity *entity, int rank,
-                 const int64_t *shape) {
-    char wanted[SHAPE_TEXT_CAPACITY];
-    char given[SHAPE_TEXT_CAPACITY];
-    char whose[SHAPE_TEXT_CAPACITY] = "";
-    if (handle->build->decomposition && entity->kind != ENTITY_CONSTANT)
-        snprintf(whose, sizeof whose, "rank %d's part of ", handle->request.rank);
-    if (entity->rank == 0)
-        return error_set(&handle->error, "'%s' is a number, not an array; use sj_get", name);
-    if (rank < 0 || rank > SJ_MAX_RANK)
-        return error_set(&handle->error, "%s'%s' has shape %s, but the array has rank %d", whose,
-                         name, shape_text(entity->rank, entity->shape, wanted), rank);
-    if (rank > 0 && !check_given(handle, shape, "the shape"))
-        return false;
-    if (rank == entity->rank && memcmp(shape, entity->shape, sizeof *shape * (size_t)rank) == 0)
-        return true;
-    return error_set(&handle->error, "%s'%s' has shape %s, but the array has shape %s", whose, name,
-                     shape_text(entity->rank, entity->shape, wanted),
-                     shape_text(rank, shape, given));
-}
-
-bool check_type(sj_program *handle, sj_type type) {
-    return (unsigned)type <= SJ_C64 || error_set(&handle->error, "%d is not an sj_type", (int)type);
-}
-
-void *data_or_nothing(const Entity *entity, void *data) {
-    static double nothing[2];
-    return entity_is_empty(entity) ? nothing : data;
-}
-
-View caller_view(const Entity *entity, CallerArray array, int number) {
-    int first = entity->has_components;
-    int parts = element_parts(array.type);
-    View view = {array.data, element_storage(array.type), .rank = entity->rank - first};
-    int64_t contiguous = 1;
-    for (int i = view.rank - 1; i >= 0; i--) {
-        int64_t stride = array.strides ? array.strides[first + i] : contiguous;
-        view.shape[i] = entity->shape[first + i];
-        view.strides[i] = view.shape[i] == 1 ? 0 : parts * stride;
-        contiguous *= view.shape[i];
-    }
-    int64_t start = number % parts;
-    if (number >= parts)
-        start += (number - start) * (array.strides ? array.strides[0] : contiguous);
-    view.origin = (char *)array.data + start * storage_bytes(view.storage);
-    return view;
 }
 
 sj_status sj_shape(sj_program *program, const char *name, sj_type *type, int *rank,
