@@ -103,35 +103,20 @@ sj_status program_read_box(sj_program *program, const char *name, const int64_t 
     return status_of(program);
 }
 
-// A GPU's array is brought to the host a part at a time.
-static bool is_finite_on_gpu(const Access *access, View own) {
-    enum { MOST_POINTS = 1 << 20 };
-    int64_t points = view_elements(&own);
-    void *room = malloc((size_t)(smaller(points, MOST_POINTS) * storage_bytes(own.storage)));
-    bool is_finite = room || error_set(&access->handle->error, "out of memory");
-    for (int64_t done = 0; done < points && is_finite;) {
-        View part = view_part(own, done, MOST_POINTS);
-        View copy = view_in_c_order(&part, room, own.storage, 1);
-        is_finite = access_copy(access, part, copy) && view_is_finite(&copy, 1);
-        done += view_elements(&part);
-    }
-    free(room);
-    return is_finite;
-}
-
 sj_status program_test_finite(sj_program *program, const char *name, bool *is_finite) {
     Access access = {program, .direction = FOR_READING};
     *is_finite = true;
     if (!open_for_reading(&access, name))
         return SJ_ERROR;
-    const Machine *machine = program->build->machine;
+    Machine *machine = program->build->machine;
     bool can_fail = access.entity.type != SJ_I32 && access.entity.type != SJ_U8 &&
                     !entity_is_empty(&access.entity);
     for (int i = 0; i < entity_array_count(&access.entity) && can_fail && *is_finite; i++) {
         View own = access_view(&access, i);
-        *is_finite = own.is_on_gpu
-                         ? is_finite_on_gpu(&access, own)
-                         : view_is_finite(&own, machine ? machine->context.options.threads : 1);
+        if (machine)
+            machine->device->test_finite(&machine->context, &own, is_finite, &program->error);
+        else
+            *is_finite = view_is_finite(&own, 1);
     }
     free(access.table);
     return status_of(program);

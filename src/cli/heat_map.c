@@ -7,6 +7,7 @@
 #include "base/whole_file.h"
 #include "cli/tune_report.h"
 #include "formats/colours.h"
+#include "formats/xml.h"
 
 enum { CELL_HEIGHT = 34, NARROWEST_CELL = 64, LETTER = 8, TOP = 64, BOTTOM = 104, MARGIN = 20 };
 enum { KEY_BAR_WIDTH = 240, KEY_STOPS = 11, NARROWEST_PICTURE = 560, ACROSS = 0, UP = 1 };
@@ -91,23 +92,9 @@ static int widest_label(const MapAxis *axis) {
     return LETTER * (int)widest;
 }
 
-// XML has no way to write a control character, or a byte that is not UTF-8.
-static void put_escaped(FILE *file, const char *text) {
-    while (*text) {
-        int length = utf8_character_length(text);
-        if (length == 0 || (unsigned char)*text < ' ')
-            fputc('?', file);
-        else if (strchr("<>&", *text))
-            fprintf(file, "&#%d;", *text);
-        else
-            fwrite(text, 1, (size_t)length, file);
-        text += length ? length : 1;
-    }
-}
-
 static void put_text(const HeatMap *map, int x, int y, const char *attributes, const char *text) {
     fprintf(map->file, "<text x=\"%d\" y=\"%d\" %s>", x, y, attributes);
-    put_escaped(map->file, text);
+    xml_put_text(map->file, text);
     fputs("</text>\n", map->file);
 }
 
@@ -141,7 +128,7 @@ static void put_cell(const HeatMap *map, int64_t cell) {
             x + 1, y + 1, map->cell_width - 2, CELL_HEIGHT - 2,
             is_timed ? shade(map, share) : "#e4e4e4",
             row.effective_gb == map->highest ? " stroke=\"#c00\" stroke-width=\"2\"" : "");
-    put_escaped(map->file, is_timed ? row.trial->text : status);
+    xml_put_text(map->file, is_timed ? row.trial->text : status);
     fputs("</title></rect>\n", map->file);
     put_text(map, x + map->cell_width / 2, y + CELL_HEIGHT / 2 + 4,
              is_timed && share < 0.6 ? "text-anchor=\"middle\" fill=\"#fff\""

@@ -171,6 +171,12 @@ static bool ignore_stream(DeviceContext *context, void *stream, Error *error) {
     return true;
 }
 
+static bool test_finite(DeviceContext *context, const View *view, bool *is_finite, Error *error) {
+    (void)error;
+    *is_finite = view_is_finite(view, context->options.threads);
+    return true;
+}
+
 static bool copy_views(DeviceContext *context, ViewCopy copy, Error *error) {
     (void)error;
     (copy.exchanges ? view_exchange : view_copy)(&copy.to, &copy.from, context->options.threads);
@@ -225,6 +231,7 @@ const Device CPU_DEVICE = {
     .release_pinned = host_release,
     .fill = fill_memory,
     .copy = copy_views,
+    .test_finite = test_finite,
     .load = find_code,
     .with_queue = with_team,
     .launch = launch_on_threads,

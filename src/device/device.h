@@ -104,6 +104,8 @@ typedef struct {
     void (*fill)(DeviceContext *context, const Memory *memory, size_t bytes, uint8_t value);
     // As view_copy or view_exchange. The host's memory is no longer in use when it returns.
     bool (*copy)(DeviceContext *context, ViewCopy copy, Error *error);
+    // As view_is_finite, for a view that is not empty. It waits for all the work so far.
+    bool (*test_finite)(DeviceContext *context, const View *view, bool *is_finite, Error *error);
     // A kernel of a compiler's module, or NULL.
     AnyFunction *(*load)(DeviceContext *context, const Compiler *compiler, void *module,
                          const char *symbol, Error *error);

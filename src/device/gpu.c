@@ -234,6 +234,7 @@ const Device GPU_DEVICE = {
     .release_pinned = gpu_release_on_host,
     .fill = gpu_fill,
     .copy = gpu_copy,
+    .test_finite = gpu_test_finite,
     .load = load_kernel,
     .with_queue = with_queue,
     .launch = gpu_queue_add,

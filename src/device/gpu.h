@@ -93,6 +93,7 @@ void gpu_free_transforms(Gpu *gpu);
 
 // gpu_copy.c
 bool gpu_copy(DeviceContext *context, ViewCopy copy, Error *error);
+bool gpu_test_finite(DeviceContext *context, const View *view, bool *is_finite, Error *error);
 void gpu_pack(Queue *queue, const ViewCopy *copies, int count);
 
 #endif

@@ -1,5 +1,6 @@
 // Copies between views, one or both of which are on a GPU. One kernel serves any strides. The
-// host's side goes through pinned memory a piece at a time, and is converted on the way.
+// host's side goes through pinned memory a piece at a time, and is converted on the way. The same
+// kernel looks for values that are not finite.
 #include "base/numbers.h"
 #include "device/gpu.h"
 
@@ -9,6 +10,9 @@ enum {
     MOST_COPY_BLOCKS = 1 << 16,
     COPY_ARGUMENTS = 13
 };
+
+// The kernel's last argument.
+typedef enum { ACTION_COPY, ACTION_EXCHANGE, ACTION_TEST } Action;
 
 static bool is_dense(const View *view) {
     View dense = view_in_c_order(view, NULL, view->storage, 1);
@@ -42,7 +46,7 @@ static CopyLaunch copy_launch(const Gpu *gpu, const ViewCopy *copy) {
     *word++ = (uint64_t)copy->to.shape[1];
     *word++ = (uint64_t)copy->to.shape[2];
     *word++ = (uint64_t)storage_bytes(copy->to.storage);
-    *word = copy->exchanges;
+    *word = copy->exchanges ? ACTION_EXCHANGE : ACTION_COPY;
     return launch;
 }
 
@@ -126,4 +130,28 @@ bool gpu_copy(DeviceContext *context, ViewCopy copy, Error *error) {
         return start_copy(gpu, copy) || gpu_wait(context, error);
     return has_staging(gpu) ? transfer(gpu, *device, *other, is_upload, error)
                             : gpu_wait(context, error);
+}
+
+static void start_test(Gpu *gpu, View view) {
+    View verdict = view_in_c_order(&view, gpu->staging, view.storage, 0);
+    view_sort_dimensions(&view, &verdict);
+    CopyLaunch launch = copy_launch(gpu, &(ViewCopy){verdict, view, false});
+    launch.words[COUNT_OF(launch.words) - 1] = ACTION_TEST;
+    gpu->is_busy = true;
+    gpu_check(gpu, gpu_start_kernel(gpu, gpu_stream(gpu), launch.words), "test an array");
+}
+
+bool gpu_test_finite(DeviceContext *context, const View *view, bool *is_finite, Error *error) {
+    Gpu *gpu = context->gpu;
+    if (!view->is_on_gpu)
+        return CPU_DEVICE.test_finite(context, view, is_finite, error);
+    if (gpu_queue_flush(gpu) && has_staging(gpu) && gpu_enter(gpu)) {
+        *(int *)gpu->staging = 0;
+        start_test(gpu, *view);
+        gpu_leave(gpu);
+    }
+    if (!gpu_wait(context, error))
+        return false;
+    *is_finite = *(int *)gpu->staging == 0;
+    return true;
 }
