@@ -88,7 +88,8 @@ $(NATIVE_RESULTS) $(VARIANT_RESULTS) $(GPU_RESULTS) $(SANITIZE_RESULTS) $(AARCH6
 	@sh mk/record.sh $@ env OMP_WAIT_POLICY=passive CK_RUN_SUITE=$(@F) $(PASS_$(notdir $(@D)))
 
 # These suites are scripts, since all their work is done by other programs.
-SCRIPT_RESULTS := $(call results_of,native,exports install other_languages shell_help)
+SCRIPT_RESULTS := $(call results_of,native,exports install manual other_languages shell_help)
+$(RESULTS)/native/manual: gpu-double
 $(SCRIPT_RESULTS): all FORCE
 	@sh mk/record.sh $@ env OMP_WAIT_POLICY=passive sh tests/$(@F).sh $(BUILD)
 

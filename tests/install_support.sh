@@ -47,12 +47,9 @@ cmake_builds_with() {
     finds_library_in "$tree" "$scratch/cmake/shared"
 }
 
-# The variables are those of mpi_support.c.
 on_two_ranks() {
-    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_pml=ob1 \
-        OMPI_MCA_btl=self,vader OMPI_MCA_oob_tcp_if_include=lo OMPI_MCA_plm=isolated \
-        OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_hwloc_base_binding_policy=none \
-        OMPI_MCA_orte_tmpdir_base=$scratch timeout -k 5 120 mpirun --oversubscribe -np 2 "$@"
+    OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_orte_tmpdir_base=$scratch \
+        timeout -k 5 120 sh mk/mpirun.sh -np 2 "$@"
 }
 
 the_command_runs_on_ranks() {

@@ -9,6 +9,7 @@
 static const char SPEC[] = "axis x = 11 cells\naxis y = 9 cells\naxis z = 2 cells\n"
                            "field u, pair[2] over x, y\n"
                            "field solid over x, y: u8\n"
+                           "field face over x, y staggered x\n"
                            "field cube\n";
 
 #define RUN_MASKS "run", "masks.stencil", "--backend", "reference", "--steps", "0"
@@ -106,6 +107,7 @@ static const struct {
 } REFUSALS[] = {
     {"u=turned.png", "9 pixels wide and 11 high, but 'u' has 11 by 9 points"},
     {"u=vast.png", "--set nx=2000000000 --set ny=2000000000"},
+    {"face=good.png", "--set nx=10 --set ny=9"},
     {"u=plot.png", "save and load them as .npy"},
     {"u=jpeg.png", "JPEG"},
     {"u=text.png", "not a PNG file"},

@@ -163,7 +163,8 @@ static bool draw(const char *path, ArrayInfo array, BoxSource source, PictureOpt
                  Error *error) {
     Geometry geometry = {.component_names = &array.name, .axis_count = array.rank};
     for (int i = 0; i < array.rank; i++)
-        geometry.axes[i] = (GeometryAxis){"x", i, array.shape[i], 0, 1, array.shape[i]};
+        geometry.axes[i] =
+            (GeometryAxis){"x", i, array.shape[i], 0, 1, .negative_from = array.shape[i]};
     source.context = &array;
     FILE *file = fopen(path, "wb");
     ck_assert_ptr_nonnull(file);

@@ -35,8 +35,13 @@ static GeometryAxis place_axis(Arena *arena, const Program *program, const Array
     int64_t points = array->box.high[number];
     if (array->domain == DOMAIN_GRID) {
         double offset = axis_first_point(axis, has_axis(array->box.staggered, number));
-        return (GeometryAxis){axis->name,    number, points, axis->start + offset * axis->spacing,
-                              axis->spacing, points};
+        return (GeometryAxis){axis->name,
+                              number,
+                              points,
+                              axis->start + offset * axis->spacing,
+                              axis->spacing,
+                              points,
+                              (int)(points - axis->size)};
     }
     bool is_halved = array->domain == DOMAIN_HALF_SPECTRUM && number == last_axis(array->box.axes);
     return (GeometryAxis){.name = arena_format(arena, "k%s", axis->name),
@@ -51,7 +56,8 @@ static Geometry table_geometry(Arena *arena, const ArrayInfo *table) {
     Geometry geometry = {.component_names = arena_copy(arena, &table->name, sizeof table->name),
                          .axis_count = table->rank};
     for (int i = 0; i < table->rank; i++)
-        geometry.axes[i] = (GeometryAxis){NAMES[i], i, table->shape[i], 0, 1, table->shape[i]};
+        geometry.axes[i] =
+            (GeometryAxis){NAMES[i], i, table->shape[i], 0, 1, .negative_from = table->shape[i]};
     return geometry;
 }
 

@@ -112,7 +112,8 @@ static bool check_header(const MaskReader *reader) {
                      "%" PRId64 " by %" PRId64 " points; resize the picture, or the grid with "
                      "--set n%s=%" PRId64 " --set n%s=%" PRId64,
                      width, height, reader->intake->array->name, axes[0].points, axes[1].points,
-                     axes[0].name, width, axes[1].name, height);
+                     axes[0].name, width - axes[0].extra_points, axes[1].name,
+                     height - axes[1].extra_points);
 }
 
 // Chunks about gamma and colour profiles are skipped. A damaged chunk is never just dropped, since

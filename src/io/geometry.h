@@ -11,6 +11,7 @@ typedef struct {
     int64_t points;
     double origin, spacing;
     int64_t negative_from; // a spectrum's first index that stands for a mode below 0; else `points`
+    int extra_points;      // of a staggered field, beyond the axis's size: -1, 0 or 1
 } GeometryAxis;
 
 // The array's dimensions are its components, if it has any, and then these axes. A const table has

@@ -6,7 +6,7 @@ STEP = "\nstep { FRAGMENT }"
 
 SURROUNDINGS = {
     "field p, f[9]": PLANE + "FRAGMENT\nstep { p += 1 }",
-    "boundary u, v": PLANE + "field u, v, T, f[9]\nFRAGMENT\nstep { T += dt * laplace(T + u + v) }",
+    "boundary u, v": PLANE + "field u, v, T, f[9]\nFRAGMENT\nstep { T += dt * (T[ix-1] + laplace(u + v)) }",
     "T += dt * sdiff": TORUS + "field T, k" + STEP,
     "record = probe": """
         axis x = 16 cells;  axis z = 16 cells

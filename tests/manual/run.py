@@ -20,6 +20,7 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from shutil import which
 
 from fragments import whole_spec
 from pages import Block, blocks_of, broken_links
@@ -28,6 +29,7 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 BUILD = Path(sys.argv[1]).resolve()
 NEEDS_MPI = ("mpirun", "mpicc", "sbatch")
+OPTIONAL_PROGRAMS = ("gfortran", "julia")
 
 # Files that pages speak of as the reader's own.
 READERS_FILES = {"app.c": "examples/heat.c", "heat.stencil": "stencils/heat2d.stencil"}
@@ -40,7 +42,9 @@ class Reader:
         self.folder = folder
         self.cache = cache
         self.printed = ""
-        (folder / "build").symlink_to(BUILD)
+        (folder / "build").mkdir()
+        for built in BUILD / "stenjit", *BUILD.glob("libstenjit*"):
+            (folder / "build" / built.name).symlink_to(built)
         for name in "bench", "examples", "include", "stencils":
             (folder / name).symlink_to(ROOT / name)
         for name, source in READERS_FILES.items():
@@ -96,15 +100,21 @@ class Reader:
                 assert re.search(pattern, self.printed), f"'{piece}' is not in:\n{self.printed}"
 
 
+def find_missing(block: Block) -> str | None:
+    words = block.text.split() if block.language == "sh" else []
+    if set(words) & set(NEEDS_MPI) and not (BUILD / "libstenjit_mpi.so").exists():
+        return "MPI"
+    return next((name for name in OPTIONAL_PROGRAMS if name in words and not which(name)), None)
+
+
 def find_faults(page: Path, reader: Reader) -> list[str]:
     faults = [f"{page}: the link {link} leads nowhere" for link in broken_links(page)]
-    is_skipping = False
+    missing = None
     for block in blocks_of(page):
         if block.language != "output":
-            needs_mpi = any(command in block.text for command in NEEDS_MPI)
-            is_skipping = needs_mpi and not (BUILD / "libstenjit_mpi.so").exists()
-        if is_skipping:
-            print("skipped a test, since this build has no MPI")
+            missing = find_missing(block)
+        if missing:
+            print(f"skipped a block of {page.name}, since {missing} is not installed")
             continue
         try:
             reader.follow(block)
