@@ -81,7 +81,7 @@ stage_mpi() {
     stage_interface stenjit_mpi
 }
 
-# The manual keeps the layout of the sources, so that its links lead somewhere.
+# The manual keeps the layout of the sources, so that its links to specs and examples work.
 stage_data() {
     mkdir -p "$tree/share/stenjit" "$tree/share/doc/stenjit"
     cp -R stencils editors "$tree/share/stenjit"
