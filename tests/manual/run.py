@@ -9,7 +9,7 @@ What happens to a block depends on the words after its opening fence:
        status=N       ... or end with that status
        gpu            on the double of the GPU drivers
        quickly        with runs and tuning cut short
-       by-hand        not run, since they build, install or take long
+       by-hand        not run, since they build, install, take long or have a suite of their own
     sh FILE           a script, kept under that name
     output            pieces of what the commands before it print, with ... for more digits
 """
@@ -29,7 +29,6 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 BUILD = Path(sys.argv[1]).resolve()
 NEEDS_MPI = ("mpirun", "mpicc", "sbatch")
-OPTIONAL_PROGRAMS = ("gfortran", "julia")
 
 # Files that pages speak of as the reader's own.
 READERS_FILES = {"app.c": "examples/heat.c", "heat.stencil": "stencils/heat2d.stencil"}
@@ -104,7 +103,7 @@ def find_missing(block: Block) -> str | None:
     words = block.text.split() if block.language == "sh" else []
     if set(words) & set(NEEDS_MPI) and not (BUILD / "libstenjit_mpi.so").exists():
         return "MPI"
-    return next((name for name in OPTIONAL_PROGRAMS if name in words and not which(name)), None)
+    return "gfortran" if "gfortran" in words and not which("gfortran") else None
 
 
 def find_faults(page: Path, reader: Reader) -> list[str]:
