@@ -1,6 +1,5 @@
 // Prints the GPU kernels that combine values. Their order is fixed by the launch alone, so a run
 // repeats exactly; no atomics are used.
-#include "base/numbers.h"
 #include "emit/gpu_scope.h"
 
 static const char *identity_of(const Scope *scope, const KernelOutput *output, Type type) {
@@ -51,14 +50,13 @@ void print_totals_end(Scope *root) {
     }
 }
 
-// Declares the indices along `axes` of the point with this number, and returns how many there are.
-static int64_t declare_indices(Scope *scope, AxisSet axes, const char *number) {
+// Declares the indices along `axes` of the point with this number.
+static void declare_indices(Scope *scope, AxisSet axes, const char *number) {
     const Kernel *kernel = scope->printer.kernel;
     int64_t sizes[MAX_AXES];
-    int64_t points = 1;
     for (int i = 0; i < kernel->order.count; i++) {
         int axis = kernel->order.axes[i];
-        points *= sizes[i] = has_axis(axes, axis) ? box_extent(&kernel->box, axis) : 1;
+        sizes[i] = has_axis(axes, axis) ? box_extent(&kernel->box, axis) : 1;
     }
     for (int i = 0; i < kernel->order.count; i++) {
         int axis = kernel->order.axes[i];
@@ -69,7 +67,6 @@ static int64_t declare_indices(Scope *scope, AxisSet axes, const char *number) {
                        print_digit(scope, number, sizes, kernel->order.count, i),
                        (long long)kernel->box.low[axis]);
     }
-    return points;
 }
 
 // The value at the scope's point, or the identity where the launch's limits leave that out.

@@ -28,7 +28,8 @@ static int64_t cells_reached(const GpuForm *form, int axis) {
     return form->tiles.count ? round_up(form->cells[axis], form->block[axis]) : form->cells[axis];
 }
 
-Box cell_origins(const Scope *scope) {
+// Every value that the index variables take in the scope of a cell.
+static Box cell_origins(const Scope *scope) {
     const GpuForm *form = scope->form;
     Box origins = scope->printer.kernel->box;
     FOR_EACH_AXIS (axis, origins.axes) {

@@ -56,8 +56,6 @@ const char *reduction_name(Reduction reduction);
 Scope *open_block(Scope *parent, const char *blocks);
 // Declares the index variables, and opens the scope of the threads that go on.
 Scope *open_cell(Scope *block);
-// Every value that the index variables take in that scope.
-Box cell_origins(const Scope *scope);
 
 // gpu_stream.c
 void print_stream(Scope *cell_scope);

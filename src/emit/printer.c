@@ -14,7 +14,7 @@ const char *type_name(Type type) {
     return NAMES[type];
 }
 
-bool is_narrow_index(const Printer *printer, const Node *node) {
+static bool is_narrow_index(const Printer *printer, const Node *node) {
     if (!printer->narrowing || node->type != TYPE_INDEX)
         return false;
     Interval interval = interval_of(printer->narrowing, node);

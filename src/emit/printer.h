@@ -64,7 +64,6 @@ static inline bool is_vector(const Printer *printer, const Node *node) {
 }
 
 const char *type_name(Type type);
-bool is_narrow_index(const Printer *printer, const Node *node);
 const char *literal(Arena *arena, Type type, Value value);
 // Letters, digits and underscores only, whatever the user wrote.
 const char *identifier(Arena *arena, char prefix, int number, const char *name);

@@ -1,5 +1,6 @@
 #include "emit/stiff.h"
 
+#include "base/numbers.h"
 #include "plan/gpu_form.h"
 
 extern const char TEMPLATE_STIFF_LANES[];
@@ -54,9 +55,8 @@ static int print_level(StiffWriter *writer, StiffPartKind part, int first) {
          next++)
         LIST_APPEND(writer->arena, kinds[pieces->items[next]->is_scalar], pieces->items[next]);
     for (int i = 0; i < kinds[true].count; i += SCALAR_PIECES_AT_ONCE) {
-        int left = kinds[true].count - i;
-        print_scalar_pieces(writer, part, kinds[true].items + i,
-                            left < SCALAR_PIECES_AT_ONCE ? left : SCALAR_PIECES_AT_ONCE);
+        int count = (int)smaller(kinds[true].count - i, SCALAR_PIECES_AT_ONCE);
+        print_scalar_pieces(writer, part, kinds[true].items + i, count);
         stiff_allow_cut(writer);
     }
     print_vector_pieces(writer, part, kinds[false].items, kinds[false].count);

@@ -1,7 +1,6 @@
 // Prints the scalar code of a stiff kernel: all that touches arrays, parameters or indices.
 #include "base/numbers.h"
 #include "emit/stiff.h"
-#include "plan/flatten.h"
 
 enum { VALUES_AT_ONCE = 64 };
 

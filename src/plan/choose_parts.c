@@ -1,6 +1,5 @@
 // Chooses which axes ranks cut, and into how many parts, or checks what the user has chosen.
 #include <math.h>
-#include <stdlib.h>
 
 #include "plan/sharer.h"
 

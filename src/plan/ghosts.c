@@ -1,6 +1,7 @@
 // Finds ghost maps. Flattening gives each load near a side an index of its own, which hides that
 // neighbouring points load the same elements. So each index is evaluated at every point outside
 // the interior, and a map is fitted to what it gives.
+#include "base/numbers.h"
 #include "ir/fold.h"
 #include "plan/ranges.h"
 #include "plan/taps.h"
@@ -98,7 +99,7 @@ static bool fits_slope(const Search *search, int array, Side side, GhostMap *map
 // A wrap, a clamp or a mirror.
 static bool fit_side(const Search *search, int array, Side side, GhostMap *map) {
     static const int64_t SLOPES[] = {1, 0, -1};
-    for (int i = 0; i < 3; i++) {
+    for (int i = 0; i < COUNT_OF(SLOPES); i++) {
         *map = (GhostMap){.slope = SLOPES[i]};
         if (fits_slope(search, array, side, map))
             return true;
@@ -106,12 +107,15 @@ static bool fit_side(const Search *search, int array, Side side, GhostMap *map) 
     return false;
 }
 
-static void fit_array(Search *search, int array, bool *has_fit) {
+// Returns whether both sides have a fit.
+static bool fit_array(Search *search, int array) {
     GhostMap maps[2];
-    *has_fit = fit_side(search, array, SIDE_LOW, &maps[SIDE_LOW]) &&
-               fit_side(search, array, SIDE_HIGH, &maps[SIDE_HIGH]);
-    for (Side side = SIDE_LOW; side <= SIDE_HIGH && *has_fit; side++)
+    if (!fit_side(search, array, SIDE_LOW, &maps[SIDE_LOW]) ||
+        !fit_side(search, array, SIDE_HIGH, &maps[SIDE_HIGH]))
+        return false;
+    for (Side side = SIDE_LOW; side <= SIDE_HIGH; side++)
         search->ghosts[array].sides[search->axis][side] = maps[side];
+    return true;
 }
 
 typedef struct {
@@ -146,7 +150,7 @@ static void search_axis(Search *search, Kernel *kernel) {
             examine_load(search, nodes.items[i]);
     bool *has_fit = ARENA_ARRAY(arena, bool, kernel->arrays.count);
     for (int i = 0; i < kernel->arrays.count; i++)
-        fit_array(search, i, &has_fit[i]);
+        has_fit[i] = fit_array(search, i);
     Rewriter rewriter =
         rewriter_create(search->graph, with_plain_indices, &(Replacing){search, has_fit});
     for (int i = 0; i < kernel->outputs.count; i++)

@@ -134,13 +134,13 @@ void choose_gpu_blocks(const GpuModel *model) {
 }
 
 // HIP counts a launch's threads in 32 bits.
-void choose_gpu_grid(const GpuModel *model) {
-    GpuForm *form = model->form;
-    int results = model->kernel->result_count;
+void choose_gpu_grid(const Kernel *kernel) {
+    GpuForm *form = kernel->gpu;
+    int results = kernel->result_count;
     int64_t most = UINT32_MAX / form->threads;
     if (results)
         most = clamp(GPU_PARTIALS / results, 1, MOST_REDUCING_BLOCKS);
-    most = smaller(most, schedule_choose(model->schedule, KEY_BLOCKS, most));
+    most = smaller(most, schedule_choose(kernel->schedule, KEY_BLOCKS, most));
     form->grid = divide_up(form->blocks, divide_up(form->blocks, most));
-    form->resident_blocks = (int)schedule_choose(model->schedule, KEY_BOUNDS, 0);
+    form->resident_blocks = (int)schedule_choose(kernel->schedule, KEY_BOUNDS, 0);
 }

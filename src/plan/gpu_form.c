@@ -264,5 +264,5 @@ void choose_gpu_form(Planner *planner, Kernel *kernel) {
         form->ghosts = ARENA_ARRAY(planner->arena, Ghosts, kernel->arrays.count);
     if (form->kind == GPU_PARTIAL)
         choose_partial(&model);
-    choose_gpu_grid(&model);
+    choose_gpu_grid(kernel);
 }

@@ -188,6 +188,6 @@ const char *choose_march(FusedSteps *fused) {
         smaller(schedule_choose(schedule, KEY_CHUNK, modelled_chunk(fused, tiles, planes)), planes);
     form->cells[outer] = divide_up(planes, fused->owned[outer]);
     form->blocks = tiles * form->cells[outer];
-    choose_gpu_grid(&(GpuModel){kernel, schedule, .form = form});
+    choose_gpu_grid(kernel);
     return NULL;
 }

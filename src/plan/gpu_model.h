@@ -30,6 +30,6 @@ void choose_gpu_blocks(const GpuModel *model);
 
 // The form has its threads and blocks. This gives it launch bounds, and a grid within every card's
 // limits.
-void choose_gpu_grid(const GpuModel *model);
+void choose_gpu_grid(const Kernel *kernel);
 
 #endif

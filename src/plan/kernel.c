@@ -13,7 +13,8 @@ typedef struct {
     Rewriter rewriter;
 } Building;
 
-NodePlaces kernel_expressions(Arena *arena, const Kernel *kernel) {
+// Where a kernel keeps its expressions, none of which is NULL.
+static NodePlaces kernel_expressions(Arena *arena, const Kernel *kernel) {
     NodePlaces places = {0};
     for (int i = 0; i < kernel->outputs.count; i++) {
         KernelOutput *output = &kernel->outputs.items[i];
@@ -34,6 +35,12 @@ NodeList kernel_nodes(Graph *graph, const Kernel *kernel) {
     for (int i = 0; i < places.count; i++)
         LIST_APPEND(graph->arena, roots, *places.items[i]);
     return graph_reachable(graph, roots.items, roots.count);
+}
+
+void rewrite_kernel(Kernel *kernel, Rewriter *rewriter) {
+    NodePlaces places = kernel_expressions(rewriter->graph->arena, kernel);
+    for (int i = 0; i < places.count; i++)
+        *places.items[i] = rewrite(rewriter, *places.items[i], 0);
 }
 
 static bool is_for_gpu(const Planner *planner) {

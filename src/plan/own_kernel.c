@@ -1,7 +1,6 @@
 // Makes this rank's kernel of one for the whole grid. It is simplified for the rank's points, and
 // counts its indices from the start of the rank's part. So ranks whose parts have the same shape
 // and touch the same sides get the same source, and differ only in a parameter.
-#include "ir/fold.h"
 #include "plan/flatten.h"
 #include "plan/sharer.h"
 #include "plan/stiff_form.h"
@@ -19,12 +18,6 @@ typedef struct {
     AxisSet wrapped; // along these it computes images too
     Node *origins[MAX_AXES];
 } Moving;
-
-void rewrite_kernel(Kernel *kernel, Rewriter *rewriter) {
-    NodePlaces places = kernel_expressions(rewriter->graph->arena, kernel);
-    for (int i = 0; i < places.count; i++)
-        *places.items[i] = rewrite(rewriter, *places.items[i], 0);
-}
 
 #define UNSHARE(arena, list)                                                                       \
     ((list).items = arena_copy(arena, (list).items,                                                \
@@ -131,8 +124,9 @@ static bool keep_own_targets(const Moving *moving, Graph *graph, KernelOutput *o
 }
 
 // Returns false if none is left.
-static bool narrow_outputs(const Moving *moving, Graph *graph, const Box *box) {
+static bool narrow_outputs(Moving *moving, Graph *graph, const Box *box) {
     Kernel *kernel = moving->kernel;
+    Rewriter wrapping = rewriter_create(graph, wrap_indices, moving);
     int kept = 0;
     for (int i = 0; i < kernel->outputs.count; i++) {
         KernelOutput output = kernel->outputs.items[i];
@@ -142,9 +136,7 @@ static bool narrow_outputs(const Moving *moving, Graph *graph, const Box *box) {
             (kernel->accumulates && !keep_own_targets(moving, graph, &output)))
             continue;
         if (moving->wrapped)
-            output.value =
-                rewrite(&(Rewriter){graph, wrap_indices, (void *)moving, {.arena = graph->arena}},
-                        output.value, 0);
+            output.value = rewrite(&wrapping, output.value, 0);
         kernel->outputs.items[kept++] = output;
     }
     kernel->outputs.count = kept;
@@ -215,11 +207,9 @@ static Box core_box(const Decomposition *decomposition, const SharedLaunch *laun
         const int64_t *reach = launch->reach.at[dimension];
         if (wraps || part > 0)
             core.low[axis] = origin + round_up(reach[SIDE_LOW], unit);
+        int64_t end = smaller(core.high[axis], decomposition->program->axes[axis].size);
         if (wraps || part + 1 < decomposition->parts[dimension])
-            core.high[axis] = origin + round_down(smaller(core.high[axis],
-                                                          decomposition->program->axes[axis].size) -
-                                                      reach[SIDE_HIGH] - origin,
-                                                  unit);
+            core.high[axis] = origin + round_down(end - reach[SIDE_HIGH] - origin, unit);
     }
     return box_overlap(core, &whole->box);
 }

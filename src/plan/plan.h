@@ -182,10 +182,8 @@ Plan *plan_storage_only(Program *program, const PlanInputs *inputs);
 // Sets the flag of each slot that a routine uses.
 void plan_mark_slots(const Plan *plan, int routine, bool *is_used);
 
-// Where a kernel keeps its expressions, none of which is NULL.
-NodePlaces kernel_expressions(Arena *arena, const Kernel *kernel);
-
-// Everything under those, operands first.
+// Everything under a kernel's expressions, operands first.
 NodeList kernel_nodes(Graph *graph, const Kernel *kernel);
+void rewrite_kernel(Kernel *kernel, Rewriter *rewriter);
 
 #endif

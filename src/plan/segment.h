@@ -88,7 +88,6 @@ void add_set(Planner *planner, Steps *steps, int scalar, Node *value);
 
 // versions.c
 void make_versions(Segment *segment, Statement *const *statements, int count);
-int current_version(Segment *segment, int array);
 int version_of_view(const Segment *segment, int view);
 // Adds a task that stores `value` over a box in a new temporary, and returns a read of that.
 Node *store_in_temporary(Segment *segment, const Statement *cause, const Box *box, Node *value);

@@ -1,9 +1,15 @@
 // Turns the plan of the whole grid, which all ranks have made alike, into one rank's. The steps and
 // the slots stay as they are, so the ranks meet at the same exchanges.
-#include <string.h>
 
 #include "base/hash.h"
 #include "plan/sharer.h"
+
+// How this rank stores the arrays of one whole layout.
+typedef struct {
+    Depths depths; // of the halos that there is room for
+    const Layout *own;
+    LIST(HaloRoute *) routes;
+} Store;
 
 typedef void StepPass(Sharer *sharer, Step *step, Steps *steps);
 

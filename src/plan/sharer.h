@@ -12,20 +12,13 @@ typedef struct {
     const Layout *const *wholes;
     LIST(int) scratch;
     int lent;     // of those, which come first
-    Map stores;   // by whole layout: its Store
+    Map stores;   // by whole layout: share.c's Store
     Map staging;  // by layout, and a count from 0: a slot for gathered values
     Map passages; // by transform: a list of the ways in which it is made
     PostRoom room;
     int most_results;
     uint64_t signature;
 } Sharer;
-
-// How this rank stores the arrays of one whole layout.
-typedef struct {
-    Depths depths; // of the halos that there is room for
-    const Layout *own;
-    LIST(HaloRoute *) routes;
-} Store;
 
 // Finds how far beyond the parts of their arrays a kernel's loads lead.
 typedef struct {
@@ -51,9 +44,7 @@ void gather_far_loads(Sharer *sharer, Kernel *kernel, Steps *steps);
 // Returns NULL if it leaves them as they are.
 DeepHalos *deepen_halos(Sharer *sharer);
 
-// own_kernel.c
-void rewrite_kernel(Kernel *kernel, Rewriter *rewriter);
-// Gives a launch or a stiff step this rank's boxes and kernels, and lists those.
+// own_kernel.c. Gives a launch or a stiff step this rank's boxes and kernels, and lists those.
 void make_own_kernels(Sharer *sharer, Step *step);
 
 // callers_ranges.c. It fails through the arena.

@@ -22,6 +22,10 @@ void include_depths(Depths *depths, const Depths *other) {
                 larger(depths->at[dimension][side], other->at[dimension][side]);
 }
 
+static int direction_digit(int direction, int dimension) {
+    return direction / (dimension == 0 ? 9 : dimension == 1 ? 3 : 1) % 3;
+}
+
 uint32_t directions_within(const Depths *depths) {
     uint32_t directions = 0;
     for (int direction = 0; direction < DIRECTIONS; direction++) {

@@ -34,10 +34,6 @@ typedef struct {
 // A direction has a digit in base 3 for each dimension: below the part, within it, or above.
 enum { DIRECTIONS = 27, WITHIN = 1 };
 
-static inline int direction_digit(int direction, int dimension) {
-    return direction / (dimension == 0 ? 9 : dimension == 1 ? 3 : 1) % 3;
-}
-
 // The faces, edges and corners around each rank's part of an array that are needed.
 typedef struct {
     Depths depths;

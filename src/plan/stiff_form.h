@@ -3,6 +3,7 @@
 #ifndef SJ_PLAN_STIFF_FORM_H
 #define SJ_PLAN_STIFF_FORM_H
 
+#include "base/numbers.h"
 #include "ir/stiff.h"
 #include "plan/plan.h"
 
@@ -95,8 +96,7 @@ static inline int stiff_matrix_size(const StiffMatrix *matrix) {
 }
 
 static inline int stiff_report_words(const StiffForm *form) {
-    return (REPORT_STATE + form->matrix.count + STIFF_HEADER_WORDS - 1) / STIFF_HEADER_WORDS *
-           STIFF_HEADER_WORDS;
+    return (int)round_up(REPORT_STATE + form->matrix.count, STIFF_HEADER_WORDS);
 }
 
 // stiff_matrix.c
@@ -106,6 +106,5 @@ int stiff_matrix_place(const StiffMatrix *matrix, int row, int column);
 
 // stiff_pieces.c
 void cut_stiff_pieces(Graph *graph, StiffForm *form);
-bool needs_scalar_code(const Node *node);
 
 #endif

@@ -60,7 +60,7 @@ static void take_expressions(Planner *planner, Kernel *kernel, StiffForm *form) 
                              flatten(planner->program, decomposition, ranges, statement->test), 0);
 }
 
-static void share_among_threads(const PlanInputs *inputs, Kernel *kernel, StiffForm *form) {
+static void share_among_threads(const PlanInputs *inputs, const Kernel *kernel, StiffForm *form) {
     double cells = box_points(&kernel->box);
     form->lanes = inputs->has_vectors ? inputs->target->vector_bytes / (int)sizeof(double) : 1;
     form->workers = (int)fmin(inputs->threads, cells);

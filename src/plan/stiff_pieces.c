@@ -35,7 +35,7 @@ static bool is_in_lanes(Type type) {
     return type == TYPE_F64 || type == TYPE_BOOL;
 }
 
-bool needs_scalar_code(const Node *node) {
+static bool needs_scalar_code(const Node *node) {
     bool is_plain = op_is_pure(node->op) && is_in_lanes(node->type);
     for (int i = 0; i < node->count; i++)
         is_plain &= is_in_lanes(node->operands[i]->type);

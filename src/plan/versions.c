@@ -25,7 +25,7 @@ static int add_version(Segment *segment, int array) {
 }
 
 // NO_VERSION for a temporary that has not been assigned yet.
-int current_version(Segment *segment, int array) {
+static int current_version(Segment *segment, int array) {
     const int *known = map_get(&segment->current, NULL, array);
     if (known || own_slot(segment, array) == NO_SLOT)
         return known ? *known : NO_VERSION;
