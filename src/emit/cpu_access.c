@@ -2,6 +2,7 @@
 
 #include "base/numbers.h"
 #include "ir/fold.h"
+#include "plan/indices.h"
 
 // An element's address: a pointer that is fixed along the row, plus a constant, plus the indices
 // that change along the row.
@@ -17,18 +18,6 @@ typedef struct {
 
 const char *array_name(const Printer *printer, int array) {
     return identifier(printer->arena, 'a', array, printer->kernel->arrays.items[array].name);
-}
-
-static Node *split_constant(Node *index, int64_t *constant) {
-    *constant = 0;
-    if (node_is_constant(index)) {
-        *constant = index->value.integer;
-        return NULL;
-    }
-    if (index->op != OP_ADD || !node_is_constant(index->operands[1]))
-        return index;
-    *constant = index->operands[1]->value.integer;
-    return index->operands[0];
 }
 
 static const char *declare_pointer(Printer *printer, Text *text, const char *indent,
@@ -69,7 +58,7 @@ static Address address_of(Printer *printer, const Node *element) {
             address.moving[address.moving_count] = index;
             address.moving_axes[address.moving_count++] = axis;
         } else {
-            base = split_constant(index, &constant);
+            base = index_split(index, &constant);
         }
         bases[axis_rank(axes, axis)] = base ? base : graph_integer(printer->graph, 0);
         address.displacement += constant * address.layout->strides[axis];

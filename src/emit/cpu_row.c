@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 #include "emit/cpu_access.h"
-#include "plan/flatten.h"
+#include "plan/indices.h"
 
 typedef struct {
     Printer *printer;
@@ -25,10 +25,7 @@ static Node *place(Rewriter *rewriter, Node *node, int64_t rows) {
     Node *indices[MAX_ARRAY_AXES];
     FOR_EACH_AXIS (axis, own->axes) {
         int rank = axis_rank(own->axes, axis);
-        indices[rank] =
-            graph_binary(graph, OP_MAX, node->operands[rank], graph_integer(graph, own->low[axis]));
-        indices[rank] =
-            graph_binary(graph, OP_MIN, indices[rank], graph_integer(graph, own->high[axis] - 1));
+        indices[rank] = index_clamped(graph, node->operands[rank], own->low[axis], own->high[axis]);
     }
     return graph_with_operands(graph, node, indices);
 }
@@ -78,12 +75,7 @@ static void print_combination(Row *row, int number, int rows) {
 static Node *store_test(Row *row, const KernelOutput *output, int rows) {
     Graph *graph = row->printer->graph;
     AxisSet tested = output->box.axes & ~(row->printer->lanes > 1 ? row->printer->row : 0);
-    Node *test = graph_constant(graph, TYPE_BOOL, (Value){.integer = 1});
-    FOR_EACH_AXIS (axis, tested)
-        test = graph_binary(graph, OP_AND, test,
-                            index_within(graph, graph_leaf(graph, OP_INDEX, TYPE_INDEX, axis),
-                                         output->box.low[axis], output->box.high[axis]));
-    return placed(row, test, rows);
+    return placed(row, point_within(graph, &output->box, tested, NULL), rows);
 }
 
 static void print_store(Row *row, const KernelOutput *output, int rows, Text *text) {

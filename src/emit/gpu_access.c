@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "emit/gpu_scope.h"
 #include "ir/fold.h"
+#include "plan/indices.h"
 
 // The names of vectors are kept under the load of their first lane, with this tag.
 enum { VECTOR_TAG = 2 };
@@ -25,15 +26,11 @@ static Node *split_offset(Scope *scope, int array, Node *const *indices, int64_t
     *displacement = 0;
     for (int i = 0; i < order.count; i++) {
         int64_t stride = layout->strides[order.axes[i]];
-        Node *term = specialise(scope->printer.narrowing,
-                                indices[axis_rank(layout->box.axes, order.axes[i])]);
-        if (term->op == OP_ADD && node_is_constant(term->operands[1])) {
-            *displacement += term->operands[1]->value.integer * stride;
-            term = term->operands[0];
-        }
-        if (node_is_constant(term))
-            *displacement += term->value.integer * stride;
-        if (node_is_constant(term) || stride == 0)
+        Node *index = indices[axis_rank(layout->box.axes, order.axes[i])];
+        int64_t constant;
+        Node *term = index_split(specialise(scope->printer.narrowing, index), &constant);
+        *displacement += constant * stride;
+        if (!term || stride == 0)
             continue;
         if (stride != 1)
             term = graph_binary(graph, OP_MULTIPLY, term, graph_integer(graph, stride));
@@ -65,11 +62,6 @@ typedef struct {
     const GhostMap *maps[2]; // by side; NULL to clamp
 } Span;
 
-static Node *clamped(Graph *graph, Node *index, const Span *span) {
-    index = graph_binary(graph, OP_MAX, index, graph_integer(graph, span->low));
-    return graph_binary(graph, OP_MIN, index, graph_integer(graph, span->high));
-}
-
 static Node *is_beyond(Graph *graph, Node *index, const Span *span, Side side) {
     return side == SIDE_LOW ? graph_binary(graph, OP_LESS, index, graph_integer(graph, span->low))
                             : graph_binary(graph, OP_LESS, graph_integer(graph, span->high), index);
@@ -92,7 +84,7 @@ static Node *ghost_image(Graph *graph, Node *index, Interval interval, const Spa
     for (int i = 0; i < 2; i++) {
         double end = (double)map->slope * ends[i] + (double)map->shift;
         if (!(end >= (double)span->low && end <= (double)span->high))
-            return clamped(graph, image, span);
+            return index_clamped(graph, image, span->low, span->high + 1);
     }
     return image;
 }
@@ -102,7 +94,7 @@ static Node *placed(Scope *scope, Node *index, const Span *span) {
     int axis;
     int64_t offset;
     if (!node_is_offset_index(index, &axis, &offset))
-        return clamped(graph, index, span);
+        return index_clamped(graph, index, span->low, span->high + 1);
     Interval interval = interval_of(scope->printer.narrowing, index);
     Node *inside = index;
     for (Side side = SIDE_LOW; side <= SIDE_HIGH; side++) {
@@ -175,7 +167,7 @@ static const char *print_lane(Scope *scope, const Node *load, Tap tap) {
     int lane = (int)modulo(tap.offsets[axis], scope->width);
     tap.offsets[axis] -= lane;
     const char *value = scope_format(scope, "%s.at[%d]", print_vector(scope, &tap, &vectors), lane);
-    Node *is_missing = graph_constant(graph, TYPE_BOOL, (Value){.integer = 0});
+    Node *is_missing = graph_truth(graph, false);
     for (Side side = SIDE_LOW; side <= SIDE_HIGH; side++)
         if (own.maps[side] && !vectors.maps[side])
             is_missing =

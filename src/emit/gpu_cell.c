@@ -3,7 +3,7 @@
 #include "base/numbers.h"
 #include "emit/gpu_scope.h"
 #include "ir/fold.h"
-#include "plan/flatten.h"
+#include "plan/indices.h"
 
 // One output at the points of one row of the cell.
 typedef struct {
@@ -52,22 +52,15 @@ Cell expand_cell(Scope *scope) {
     return cell;
 }
 
-static Node *point_guard(Scope *scope, const CellPoint *point, const Box *box) {
-    Graph *graph = scope->printer.graph;
-    Node *guard = graph_constant(graph, TYPE_BOOL, (Value){.integer = 1});
-    FOR_EACH_AXIS (axis, box->axes)
-        guard = graph_binary(graph, OP_AND, guard,
-                             index_within(graph, offset_index(graph, axis, point->offsets[axis]),
-                                          box->low[axis], box->high[axis]));
-    return specialise(scope->printer.narrowing, guard);
+static Node *point_guard(Scope *scope, const Box *box, const int64_t *offsets) {
+    return specialise(scope->printer.narrowing,
+                      point_within(scope->printer.graph, box, box->axes, offsets));
 }
 
 static const char *print_point_element(Scope *scope, const Lanes *lanes, int lane) {
-    AxisSet axes = lanes->output->box.axes;
     Node *indices[MAX_ARRAY_AXES];
-    FOR_EACH_AXIS (axis, axes)
-        indices[axis_rank(axes, axis)] =
-            offset_index(scope->printer.graph, axis, lanes->points[lane].offsets[axis]);
+    point_indices(scope->printer.graph, lanes->output->box.axes, lanes->points[lane].offsets,
+                  indices);
     return print_element(scope, lanes->output->array, indices);
 }
 
@@ -132,7 +125,7 @@ static Lanes compute_lanes(Scope *scope, const CellPoint *points, int number) {
     const KernelOutput *output = &printer->kernel->outputs.items[number];
     Lanes lanes = {output, .points = points};
     for (int lane = 0; lane < scope->width; lane++) {
-        lanes.guards[lane] = point_guard(scope, &points[lane], &output->box);
+        lanes.guards[lane] = point_guard(scope, &output->box, points[lane].offsets);
         if (node_equals_number(lanes.guards[lane], 0))
             continue;
         Node *value = specialise(printer->narrowing, points[lane].values[number]);
@@ -175,7 +168,7 @@ static Box interior_origins(const Scope *scope) {
 
 void print_cell(Scope *scope, const Cell *cell) {
     Box origins = interior_origins(scope);
-    Node *is_inside = point_guard(scope, &(CellPoint){0}, &origins);
+    Node *is_inside = point_guard(scope, &origins, NULL);
     if (node_is_constant(is_inside)) {
         print_body(scope, cell);
         return;

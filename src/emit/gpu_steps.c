@@ -4,6 +4,7 @@
 
 #include "emit/gpu_scope.h"
 #include "ir/fold.h"
+#include "plan/indices.h"
 
 static const FusedSteps *fused_of(const Scope *scope) {
     return scope->form->fused;
@@ -118,10 +119,8 @@ static void declare_index(Scope *scope, int axis) {
 }
 
 static const char *print_own_element(Scope *scope, const State *state) {
-    AxisSet axes = state->layout->box.axes;
     Node *indices[MAX_ARRAY_AXES];
-    FOR_EACH_AXIS (axis, axes)
-        indices[axis_rank(axes, axis)] = offset_index(scope->printer.graph, axis, 0);
+    point_indices(scope->printer.graph, state->layout->box.axes, NULL, indices);
     return print_element(scope, state->array, indices);
 }
 

@@ -199,6 +199,10 @@ Node *graph_integer(Graph *graph, int64_t value) {
     return graph_constant(graph, TYPE_INDEX, (Value){.integer = value});
 }
 
+Node *graph_truth(Graph *graph, bool value) {
+    return graph_constant(graph, TYPE_BOOL, (Value){.integer = value});
+}
+
 Node *graph_leaf(Graph *graph, Op op, Type type, int subject) {
     return graph_node(graph, (Node){.op = op, .type = type, .subject = subject});
 }

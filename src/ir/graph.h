@@ -85,6 +85,7 @@ Node *graph_with_operands(Graph *graph, const Node *node, Node **operands);
 Node *graph_constant(Graph *graph, Type type, Value value);
 Node *graph_number(Graph *graph, double value);
 Node *graph_integer(Graph *graph, int64_t value);
+Node *graph_truth(Graph *graph, bool value);
 Node *graph_leaf(Graph *graph, Op op, Type type, int subject);
 Node *graph_list(Graph *graph, Node **items, int count);
 

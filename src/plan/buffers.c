@@ -1,6 +1,6 @@
 // Gives each version a buffer, in place where that is safe, and ends the segment with the rotation
 // that brings every array back to its own slot.
-#include "plan/flatten.h"
+#include "plan/indices.h"
 #include "plan/segment.h"
 
 // A slot that the segment may use, and the version that was last put there.

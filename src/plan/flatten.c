@@ -1,4 +1,5 @@
 #include "plan/flatten.h"
+#include "plan/indices.h"
 
 #include <math.h>
 
@@ -42,12 +43,6 @@ static Node *flatten_at(Flattening *flattening, Node *node, const Position *posi
 
 static Node *real_constant(Graph *graph, Type type, double value) {
     return graph_convert(graph, type, graph_constant(graph, TYPE_F64, (Value){.real = value}));
-}
-
-Node *index_within(Graph *graph, Node *index, int64_t low, int64_t high) {
-    return graph_binary(graph, OP_AND,
-                        graph_binary(graph, OP_LESS_EQUAL, graph_integer(graph, low), index),
-                        graph_binary(graph, OP_LESS, index, graph_integer(graph, high)));
 }
 
 static Node *element_index(const Flattening *flattening, const Box *box, int axis, Node *index) {
@@ -284,21 +279,4 @@ Node *flatten(Program *program, const Decomposition *decomposition, Ranges *rang
                                    ? graph_leaf(graph, OP_INDEX, TYPE_INDEX, axis)
                                    : graph_integer(graph, 0);
     return specialise(ranges, flatten_at(&flattening, value, &centre));
-}
-
-Node *centre_load(Graph *graph, Type type, int subject, AxisSet axes) {
-    Node *indices[MAX_ARRAY_AXES];
-    FOR_EACH_AXIS (axis, axes)
-        indices[axis_rank(axes, axis)] = graph_leaf(graph, OP_INDEX, TYPE_INDEX, axis);
-    return graph_node(
-        graph, (Node){OP_LOAD, type, subject, .count = axis_count(axes), .operands = indices});
-}
-
-bool load_is_centred(const Node *load, AxisSet axes) {
-    FOR_EACH_AXIS (axis, axes) {
-        const Node *index = load->operands[axis_rank(axes, axis)];
-        if (index->op != OP_INDEX || index->subject != axis)
-            return false;
-    }
-    return true;
 }

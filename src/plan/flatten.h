@@ -10,11 +10,4 @@
 // With a decomposition, a load does not wrap round an axis along which its array has images.
 Node *flatten(Program *program, const Decomposition *decomposition, Ranges *ranges, Node *value);
 
-// Whether low <= index < high along an axis.
-Node *index_within(Graph *graph, Node *index, int64_t low, int64_t high);
-
-// A load at the kernel's own point, and whether a load is one.
-Node *centre_load(Graph *graph, Type type, int subject, AxisSet axes);
-bool load_is_centred(const Node *load, AxisSet axes);
-
 #endif

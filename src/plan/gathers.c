@@ -1,9 +1,8 @@
 // A load that no halo can serve, such as a probe or a fixed index, becomes three steps. A kernel
 // stores the number of the element that each point wants, the ranks replace those numbers with the
 // values, and the load takes the value from its own point.
-#include "plan/flatten.h"
+#include "plan/indices.h"
 #include "plan/sharer.h"
-#include "plan/stiff_form.h"
 
 // The loads of one array that vary along the same axes.
 typedef struct {
@@ -100,9 +99,7 @@ static Node *element_number(const Gathering *gathering, const Node *load) {
                                    graph_integer(graph, array->low[axis]));
         if (has_images(gathering->sharer->decomposition, array, axis))
             index = graph_binary(graph, OP_MODULO, index, extent);
-        index = graph_binary(graph, OP_MAX, index, graph_integer(graph, 0));
-        index =
-            graph_binary(graph, OP_MIN, index, graph_integer(graph, box_extent(array, axis) - 1));
+        index = index_clamped(graph, index, 0, box_extent(array, axis));
         Node *radix = graph_integer(graph, (int64_t)1 << index_bits(array, axis));
         number =
             graph_binary(graph, OP_ADD, graph_binary(graph, OP_MULTIPLY, number, radix), index);
@@ -143,8 +140,7 @@ static void add_load(Gathering *gathering, Node *load) {
 
     KernelOutput output = {asking->arrays.count, .value = element_number(gathering, load),
                            .box = asking->box};
-    for (int i = 0; i < value->count; i++)
-        output.indices[i] = value->operands[i];
+    point_indices(graph, load->axes, NULL, output.indices);
     staged.is_stored = true;
     LIST_APPEND(arena, asking->arrays, staged);
     LIST_APPEND(arena, asking->outputs, output);

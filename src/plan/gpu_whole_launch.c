@@ -4,8 +4,9 @@
 #include <stdlib.h>
 
 #include "ir/fold.h"
-#include "plan/flatten.h"
 #include "plan/gpu_steps_model.h"
+#include "plan/indices.h"
+#include "plan/ranges.h"
 #include "plan/taps.h"
 
 enum { MOST_PIECES = 400 };
@@ -22,13 +23,10 @@ typedef struct {
 } Search;
 
 static Node *is_in_box(Graph *graph, const Box *box, const Box *around) {
-    Node *test = graph_constant(graph, TYPE_BOOL, (Value){.integer = 1});
+    AxisSet narrower = 0;
     FOR_EACH_AXIS (axis, box->axes)
-        if (!box_same_range(box, around, axis_bit(axis)))
-            test = graph_binary(
-                graph, OP_AND, test,
-                index_within(graph, offset_index(graph, axis, 0), box->low[axis], box->high[axis]));
-    return test;
+        narrower |= box_same_range(box, around, axis_bit(axis)) ? 0 : axis_bit(axis);
+    return point_within(graph, box, narrower, NULL);
 }
 
 // Outside the output's box the array keeps `before`, or with NULL what it held.

@@ -1,6 +1,6 @@
 // Makes a kernel of a group of tasks: values pass between them in registers, versions become array
 // arguments, and whatever the host can work out becomes a parameter.
-#include "plan/flatten.h"
+#include "plan/indices.h"
 #include "plan/segment.h"
 #include "plan/stiff_form.h"
 
@@ -167,9 +167,7 @@ static void add_task_to_kernel(Building *building, const Task *task) {
     else if (statement->kind == STATEMENT_ACCUMULATE)
         make_accumulation(building, statement, &output);
     else
-        FOR_EACH_AXIS (axis, statement->box.axes)
-            output.indices[axis_rank(statement->box.axes, axis)] =
-                graph_leaf(building->planner->graph, OP_INDEX, TYPE_INDEX, axis);
+        point_indices(building->planner->graph, statement->box.axes, NULL, output.indices);
     LIST_APPEND(building->planner->arena, kernel->outputs, output);
 }
 

@@ -1,7 +1,8 @@
 // Makes this rank's kernel of one for the whole grid. It is simplified for the rank's points, and
 // counts its indices from the start of the rank's part. So ranks whose parts have the same shape
 // and touch the same sides get the same source, and differ only in a parameter.
-#include "plan/flatten.h"
+#include "plan/indices.h"
+#include "plan/ranges.h"
 #include "plan/sharer.h"
 #include "plan/stiff_form.h"
 
@@ -103,15 +104,14 @@ static bool keep_own_targets(const Moving *moving, Graph *graph, KernelOutput *o
     const Decomposition *decomposition = moving->decomposition;
     const Box *whole = whole_array(moving, output->array);
     Box own = part_of_box(decomposition, whole, decomposition->own);
-    Node *is_own = graph_constant(graph, TYPE_BOOL, (Value){.integer = 1});
+    Node *is_own = graph_truth(graph, true);
     FOR_EACH_AXIS (axis, whole->axes) {
         Node **index = &output->indices[axis_rank(whole->axes, axis)];
         if ((*index)->op == OP_INDEX || box_same_range(&own, whole, axis_bit(axis)))
             continue;
         is_own = graph_binary(graph, OP_AND, is_own,
                               index_within(graph, *index, own.low[axis], own.high[axis]));
-        *index = graph_binary(graph, OP_MAX, *index, graph_integer(graph, own.low[axis]));
-        *index = graph_binary(graph, OP_MIN, *index, graph_integer(graph, own.high[axis] - 1));
+        *index = index_clamped(graph, *index, own.low[axis], own.high[axis]);
     }
     Node *unchanged = output->combines
                           ? graph_constant(graph, output->value->type,

@@ -80,7 +80,7 @@ static Node *decide_comparison(Graph *graph, Node *node, Interval a, Interval b)
                  : node->op == OP_LESS_EQUAL ? a.low > b.high
                  : node->op == OP_EQUAL      ? are_apart
                                              : are_equal;
-    return holds || fails ? graph_constant(graph, TYPE_BOOL, (Value){.integer = holds}) : node;
+    return holds || fails ? graph_truth(graph, holds) : node;
 }
 
 // A value that wraps at most once is compared instead of divided.

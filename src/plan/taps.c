@@ -4,6 +4,7 @@
 
 #include "base/numbers.h"
 #include "ir/fold.h"
+#include "plan/indices.h"
 
 // Half of the 48 KiB that a block may declare, since a tile has two buffers. The rest is for
 // reductions.
@@ -36,8 +37,7 @@ TapList kernel_taps(Graph *graph, const Kernel *kernel) {
 Node *tap_load(Graph *graph, const Kernel *kernel, const Tap *tap) {
     AxisSet axes = kernel->arrays.items[tap->array].layout->box.axes;
     Node *indices[MAX_ARRAY_AXES];
-    FOR_EACH_AXIS (axis, axes)
-        indices[axis_rank(axes, axis)] = offset_index(graph, axis, tap->offsets[axis]);
+    point_indices(graph, axes, tap->offsets, indices);
     return graph_node(graph, (Node){OP_LOAD, tap->type, tap->array, .count = axis_count(axes),
                                     .operands = indices});
 }

@@ -1,5 +1,6 @@
 // Flattens each task, notes which versions it loads and where, and drops those that nothing needs.
 #include "plan/flatten.h"
+#include "plan/indices.h"
 #include "plan/segment.h"
 
 enum { KERNEL_NODE_LIMIT = 100000 };

@@ -1,5 +1,5 @@
 // Decides how each kernel can take part in time tiles.
-#include "plan/flatten.h"
+#include "plan/indices.h"
 #include "plan/tile_model.h"
 
 static AxisSet tiled_axes(const Tiling *tiling) {
