@@ -3,6 +3,7 @@
 #include "base/numbers.h"
 #include "plan/describe.h"
 #include "plan/describe_sharing.h"
+#include "plan/routine_facts.h"
 #include "plan/time_tiles.h"
 #include "run/company.h"
 

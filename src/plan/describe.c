@@ -1,10 +1,8 @@
 #include "plan/describe.h"
 
-#include <math.h>
-
 #include "plan/cost.h"
+#include "plan/describe_gpu.h"
 #include "plan/describe_sharing.h"
-#include "plan/gpu_steps.h"
 #include "plan/sharing.h"
 #include "plan/stiff_form.h"
 #include "plan/time_tiles.h"
@@ -14,12 +12,6 @@ typedef struct {
     Text *text;
     const Location *solving; // the solve whose steps are being passed over, or NULL
 } Description;
-
-typedef struct {
-    Program *program;
-    bool *is_read, *is_written; // by array
-    bool rounds_freely;
-} Survey;
 
 static void list_arrays(Text *text, const Kernel *kernel, bool stored) {
     enum { MOST_LISTED = 6 };
@@ -46,47 +38,6 @@ static void describe_cpu_form(Text *text, const CpuForm *form) {
         text_format(text, ", tiles of %lld rows", (long long)form->tile);
     if (form->streams)
         text_append(text, ", non-temporal stores");
-}
-
-static void describe_sizes(Text *text, const Kernel *kernel, const int64_t *sizes) {
-    for (int i = kernel->order.count - 1; i >= 0; i--)
-        text_format(text, "%lld%s", (long long)sizes[kernel->order.axes[i]], i ? "x" : "");
-}
-
-static void describe_gpu_form(Text *text, const Kernel *kernel) {
-    static const char *const KINDS[] = {"direct", "stream", "partial reduction", "scatter"};
-    const GpuForm *form = kernel->gpu;
-    text_format(text, "form %s", KINDS[form->kind]);
-    if (form->kind <= GPU_STREAM && kernel->order.count) {
-        text_append(text, ", ");
-        describe_sizes(text, kernel, form->points);
-        text_append(text, " points a thread");
-    }
-    if (form->tiles.count)
-        text_format(text, ", %d shared tile%s", form->tiles.count,
-                    form->tiles.count > 1 ? "s" : "");
-}
-
-static void describe_resources(Text *text, const GpuResources *used, int indent) {
-    if (used->are_known)
-        text_format(text, "\n%*s%d registers, %d bytes spilled, %d bytes local, %d bytes shared",
-                    indent, "", used->registers, used->spilled_bytes, used->local_bytes,
-                    used->shared_bytes);
-}
-
-// Sizes are listed from the contiguous axis outward, as the schedule's `block` is.
-static void describe_launch(Text *text, const Kernel *kernel, int indent) {
-    const GpuForm *form = kernel->gpu;
-    text_format(text, "\n%*smap %s, block ", indent, "", form->is_flat ? "flat" : "tiled");
-    if (form->is_flat)
-        text_format(text, "%d", form->threads);
-    else
-        describe_sizes(text, kernel, form->block);
-    text_format(text, ", grid %lld, %.1f%% of lanes active", (long long)form->grid,
-                100 * gpu_active_share(kernel));
-    if (form->resident_blocks)
-        text_format(text, ", bounds %d", form->resident_blocks);
-    describe_resources(text, &form->resources, indent);
 }
 
 static void describe_tile_part(Text *text, const TilePart *part, int indent) {
@@ -135,12 +86,11 @@ static void describe_kernel(Description *description, const Kernel *kernel, int 
     text_format(text, "%s; %.3g bytes and %d flops a point; ",
                 kernel->box.axes ? " points" : "1 point", cost.bytes, cost.flops);
     if (kernel->gpu) {
-        describe_gpu_form(text, kernel);
-        describe_launch(text, kernel, indent + 4);
+        describe_gpu_kernel(kernel, indent + 4, text);
     } else {
         const TilePart *part = kernel->part;
-        describe_cpu_form(text, part && part->variant && part->tiling->depth ? &part->variant->form
-                                                                             : &kernel->form);
+        bool is_tiled = part && part->variant && part->tiling->depth;
+        describe_cpu_form(text, is_tiled ? &part->variant->form : &kernel->form);
         describe_tile_part(text, part, indent + 4);
     }
     text_append(text, "\n");
@@ -173,7 +123,7 @@ static void describe_stiff(Text *text, const Kernel *kernel, int indent) {
     if (matrix->dense)
         text_format(text, ", dense for the last %d", matrix->dense);
     if (kernel->gpu)
-        describe_resources(text, &kernel->gpu->resources, indent + 4);
+        describe_gpu_resources(kernel, indent + 4, text);
     text_append(text, "\n");
 }
 
@@ -266,51 +216,4 @@ void describe_plan(const Plan *plan, Text *text) {
             describe_tiling(text, plan->routines[i].tiling);
     }
     describe_memory(plan, text);
-}
-
-static void survey_statement(Statement *statement, void *context) {
-    Survey *survey = context;
-    NodeList nodes = statement_nodes(&survey->program->graph, statement);
-    for (int i = 0; i < nodes.count; i++) {
-        if (nodes.items[i]->op == OP_READ)
-            survey->is_read[nodes.items[i]->subject] = true;
-        survey->rounds_freely |= nodes.items[i]->op >= OP_CBRT && !node_is_uniform(nodes.items[i]);
-    }
-    Targets targets = statement_targets(statement);
-    for (int i = 0; i < targets.count; i++)
-        survey->is_written[targets.items[i]] = true;
-    bool combines = statement->kind == STATEMENT_REDUCE || statement->kind == STATEMENT_ACCUMULATE;
-    survey->rounds_freely |= (combines && statement->reduction == REDUCE_SUM) ||
-                             statement->transform || statement->stiff;
-}
-
-static Survey survey_routine(Program *program, const Routine *routine) {
-    Arena *arena = program->graph.arena;
-    Survey survey = {program, ARENA_ARRAY(arena, bool, program->arrays.count),
-                     ARENA_ARRAY(arena, bool, program->arrays.count), false};
-    if (routine)
-        block_visit(&routine->body, survey_statement, &survey);
-    return survey;
-}
-
-StepTraffic routine_traffic(Program *program, const Routine *routine) {
-    Survey survey = survey_routine(program, routine);
-    StepTraffic traffic = {0};
-    for (int i = 0; i < program_field_arrays(program); i++) {
-        const Array *array = program->arrays.items[i];
-        double points = box_points(&array->box);
-        traffic.bytes +=
-            (survey.is_read[i] + survey.is_written[i]) * points * storage_bytes(array->storage);
-        traffic.cells = survey.is_written[i] ? fmax(traffic.cells, points) : traffic.cells;
-    }
-    return traffic;
-}
-
-bool routine_promises_bits(Program *program, const Routine *routine) {
-    return !survey_routine(program, routine).rounds_freely;
-}
-
-bool program_promises_bits(Program *program) {
-    return routine_promises_bits(program, program_routine(program, ROUTINE_INIT)) &&
-           routine_promises_bits(program, program_routine(program, ROUTINE_STEP));
 }

@@ -105,7 +105,4 @@ static inline AxisSet inner_axes(const Kernel *kernel) {
     return kernel->box.axes & ~axis_bit(kernel->gpu->outer_axis);
 }
 
-// If fusing was asked for the loop with this body, says what came of it.
-void describe_fused_steps(const Steps *body, int indent, Text *text);
-
 #endif

@@ -3,7 +3,7 @@
 #ifndef SJ_TUNE_TESTBED_H
 #define SJ_TUNE_TESTBED_H
 
-#include "plan/describe.h"
+#include "plan/routine_facts.h"
 #include "tune/expectation.h"
 #include "tune/study.h"
 

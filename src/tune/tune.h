@@ -2,7 +2,7 @@
 #ifndef SJ_TUNE_TUNE_H
 #define SJ_TUNE_TUNE_H
 
-#include "plan/describe.h"
+#include "plan/routine_facts.h"
 #include "tune/candidate.h"
 #include "tune/record.h"
 #include "tune/sweep.h"
