@@ -8,16 +8,12 @@ extern const char TEMPLATE_SCALAR_PRELUDE[];
 extern const char TEMPLATE_VECTOR_PRELUDE[];
 
 static Printer new_printer(const Unit *unit, const Kernel *kernel) {
-    Arena *arena = unit->arena;
-    int row_axis = kernel->order.count ? kernel->order.axes[kernel->order.count - 1] : 0;
-    Printer printer = {unit->program, &unit->program->graph, arena, kernel,
-                       .lanes = kernel->form.lanes};
-    printer.row_axis = row_axis;
-    printer.row = kernel->order.count ? axis_bit(row_axis) : 0;
-    printer.head = printer.tail = (Text){.arena = arena};
-    printer.names = printer.row_pointers = (Map){.arena = arena};
-    printer.used_tables = unit->used_tables;
-    printer.load = print_load;
+    Printer printer = printer_create(unit->program, kernel, unit->used_tables, print_load);
+    printer.lanes = kernel->form.lanes;
+    if (kernel->order.count) {
+        printer.row_axis = kernel_row_axis(kernel);
+        printer.row = axis_bit(printer.row_axis);
+    }
     return printer;
 }
 

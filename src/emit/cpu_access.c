@@ -16,10 +16,6 @@ typedef struct {
     int moving_axes[MAX_ARRAY_AXES]; // of the array
 } Address;
 
-const char *array_name(const Printer *printer, int array) {
-    return identifier(printer->arena, 'a', array, printer->kernel->arrays.items[array].name);
-}
-
 static const char *declare_pointer(Printer *printer, Text *text, const char *indent,
                                    const Layout *layout, const char *expression) {
     const char *name = arena_format(printer->arena, "p%d", printer->name_count++);

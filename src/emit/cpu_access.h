@@ -5,7 +5,6 @@
 
 #include "emit/printer.h"
 
-const char *array_name(const Printer *printer, int array);
 const char *print_load(Printer *printer, const Node *load);
 
 // `element` is a load of the place to store, and `value` is in the storage's type. Along the row,

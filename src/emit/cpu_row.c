@@ -43,16 +43,6 @@ static Node *output_element(Row *row, const KernelOutput *output, int rows) {
                                                   .operands = indices});
 }
 
-static const char *combiner(Reduction reduction) {
-    static const char *const NAMES[] = {"add", "min", "max"};
-    return NAMES[reduction];
-}
-
-static const char *identity(Arena *arena, const KernelOutput *output) {
-    return literal(arena, output->value->type,
-                   (Value){.real = reduction_identity(output->reduction)});
-}
-
 static void print_combination(Row *row, int number, int rows) {
     Printer *printer = row->printer;
     const KernelOutput *output = &row->kernel->outputs.items[number];
@@ -61,14 +51,15 @@ static void print_combination(Row *row, int number, int rows) {
     if (printer->lanes > 1 && printer->body->kind != BODY_MIDDLE)
         value = arena_format(printer->arena, "vselect_%s(lanes_within(%s), %s, SPLAT(%s, %s))",
                              type, lanes_of_box(printer, &output->box), value, type,
-                             identity(printer->arena, output));
+                             identity_literal(printer, output->value->type, output->reduction));
     const char *total = arena_format(printer->arena, "total%d", number);
     int total_lanes = row->kernel->form.total_lanes;
     if (total_lanes > 1)
         total = arena_format(printer->arena, "%s[%s & %d]", total,
                              index_name(printer, printer->row_axis), total_lanes - 1);
     text_format(&printer->body->text, "        %s = %s%s_%s(%s, %s);\n", total,
-                printer->lanes > 1 ? "v" : "", combiner(output->reduction), type, total, value);
+                printer->lanes > 1 ? "v" : "", reduction_name(output->reduction), type, total,
+                value);
 }
 
 // Vectors handle the axis along the row by themselves.
@@ -180,8 +171,8 @@ static void print_totals(Row *row, Text *start, Text *finish) {
         const KernelOutput *output = &row->kernel->outputs.items[i];
         if (!output->combines)
             continue;
-        const char *nothing = identity(printer->arena, output);
-        const char *combine = combiner(output->reduction);
+        const char *nothing = identity_literal(printer, output->value->type, output->reduction);
+        const char *combine = reduction_name(output->reduction);
         const char *target = output->array == NO_ARRAY
                                  ? arena_format(printer->arena, "results[%d]", output->result)
                                  : row_element(printer, output_element(row, output, 0));

@@ -28,12 +28,13 @@ static void print_signature(Scope *root) {
         text_format(text, "KERNEL(%d) ", form->threads);
     text_append(text, UNNAMED "(\n");
     for (int i = 0; i < kernel->arrays.count && i < GPU_MOST_ARRAY_ARGUMENTS; i++)
-        print_line(root, "    %s__restrict__ %s,", pointer_type(root, i), gpu_array_name(root, i));
+        print_line(root, "    %s__restrict__ %s,", pointer_type(root, i),
+                   array_name(&root->printer, i));
     print_line(root, "    const parameter *__restrict__ parameters%s) {",
                gpu_reduces(kernel) ? ", f64 *partials, i64 partial_count" : "");
     for (int i = GPU_MOST_ARRAY_ARGUMENTS; i < kernel->arrays.count; i++)
         print_line(root, "%sconst %s = (%s)parameters[%d].as_i64;", pointer_type(root, i),
-                   gpu_array_name(root, i), pointer_type(root, i),
+                   array_name(&root->printer, i), pointer_type(root, i),
                    root->form->row.arrays + i - GPU_MOST_ARRAY_ARGUMENTS);
 }
 
@@ -41,7 +42,7 @@ static void print_signature(Scope *root) {
 static const char *print_limited_extents(Scope *root) {
     const Kernel *kernel = root->printer.kernel;
     const GpuForm *form = root->form;
-    const char *type = counter_type((double)form->blocks * form->threads);
+    const char *type = item_type(root);
     Text product = {.arena = root->printer.arena};
     for (int i = 0; i < kernel->order.count; i++) {
         print_line(root, "const %s extent%d = parameters[%d].as_i64 - parameters[%d].as_i64;", type,
@@ -83,13 +84,9 @@ static void print_pointwise(Scope *root) {
 }
 
 static const char *kernel_text(const Unit *unit, const Kernel *kernel) {
-    Arena *arena = unit->arena;
-    Graph *graph = &unit->program->graph;
-    Scope root = {{unit->program, graph, arena, kernel, .lanes = 1, .head = {.arena = arena},
-                   .names = {.arena = arena}, .used_tables = unit->used_tables,
-                   .load = print_gpu_load, .narrowing = ranges_create(graph, &kernel->box)},
-                  kernel->gpu,
-                  .width = 1};
+    Scope root = {printer_create(unit->program, kernel, unit->used_tables, print_gpu_load),
+                  kernel->gpu, .width = 1};
+    root.printer.narrowing = ranges_create(root.printer.graph, &kernel->box);
     print_signature(&root);
     if (kernel->gpu->kind == GPU_PARTIAL)
         print_partial_reduction(&root);

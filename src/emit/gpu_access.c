@@ -5,16 +5,8 @@
 #include "ir/fold.h"
 #include "plan/indices.h"
 
-// The names of vectors are kept under the load of their first lane, with this tag.
-enum { VECTOR_TAG = 2 };
-
 static const Layout *layout_of(const Scope *scope, int array) {
     return scope->printer.kernel->arrays.items[array].layout;
-}
-
-const char *gpu_array_name(const Scope *scope, int array) {
-    return identifier(scope->printer.arena, 'a', array,
-                      scope->printer.kernel->arrays.items[array].name);
 }
 
 // The constant part goes to `displacement`, so that neighbours share the rest.
@@ -51,8 +43,8 @@ const char *print_element(Scope *scope, int array, Node *const *indices) {
     const char *sum =
         print_value(&scope->printer, split_offset(scope, array, indices, &displacement));
     if (displacement == 0)
-        return scope_format(scope, "%s[%s]", gpu_array_name(scope, array), sum);
-    return scope_format(scope, "(%s + %s)[%lld]", gpu_array_name(scope, array), sum,
+        return scope_format(scope, "%s[%s]", array_name(&scope->printer, array), sum);
+    return scope_format(scope, "(%s + %s)[%lld]", array_name(&scope->printer, array), sum,
                         (long long)displacement);
 }
 
@@ -142,10 +134,11 @@ static Span vector_span(Span span, int width) {
     return span;
 }
 
+// Its name is kept under the load of its first lane.
 static const char *print_vector(Scope *scope, const Tap *first_lane, const Span *span) {
     Printer *printer = &scope->printer;
     Node *load = tap_load(printer->graph, printer->kernel, first_lane);
-    const char *name = known_name(printer, load, VECTOR_TAG);
+    const char *name = known_name(printer, load, TAG_VECTOR);
     if (name)
         return name;
     const char *type = scope_format(
@@ -153,7 +146,7 @@ static const char *print_vector(Scope *scope, const Tap *first_lane, const Span 
     name = declare_value(
         printer, false, scope_format(scope, "VECTOR(%s)", type),
         scope_format(scope, "LOAD_VECTOR(%s, %s)", type, print_placed(scope, load, span)));
-    map_put(&printer->names, load, VECTOR_TAG, name);
+    map_put(&printer->names, load, TAG_VECTOR, name);
     return name;
 }
 

@@ -13,10 +13,6 @@ typedef struct {
     Node *guards[GPU_WIDEST]; // whether the point is in the output's box
 } Lanes;
 
-const char *reduction_name(Reduction reduction) {
-    return reduction == REDUCE_MIN ? "min" : reduction == REDUCE_MAX ? "max" : "add";
-}
-
 static Node *moved(Rewriter *rewriter, Node *node, int64_t context) {
     const int64_t *offsets = rewriter->data;
     if (node_is_uniform(node))
@@ -28,9 +24,7 @@ static Node *moved(Rewriter *rewriter, Node *node, int64_t context) {
 
 // A streaming thread takes one plane at a time.
 static int64_t points_at_once(const GpuForm *form, int axis) {
-    return axis == NO_AXIS || (form->kind == GPU_STREAM && axis == form->outer_axis)
-               ? 1
-               : form->points[axis];
+    return axis == NO_AXIS || gpu_streams_along(form, axis) ? 1 : form->points[axis];
 }
 
 Cell expand_cell(Scope *scope) {

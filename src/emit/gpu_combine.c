@@ -2,11 +2,6 @@
 // repeats exactly; no atomics are used.
 #include "emit/gpu_scope.h"
 
-static const char *identity_of(const Scope *scope, const KernelOutput *output, Type type) {
-    return literal(scope->printer.arena, type,
-                   (Value){.real = reduction_identity(output->reduction)});
-}
-
 // In the finishing launch, the threads take the first launch's totals in place of points.
 void print_totals_start(Scope *root) {
     const Kernel *kernel = root->printer.kernel;
@@ -17,7 +12,7 @@ void print_totals_start(Scope *root) {
             continue;
         const char *type = type_name(output->value->type);
         print_line(root, "%s total%d = %s;", type, output->result,
-                   identity_of(root, output, output->value->type));
+                   identity_literal(&root->printer, output->value->type, output->reduction));
         if (root->form->grid == 1)
             continue;
         print_line(root, "for (u32 part = THREAD_NUMBER; part < partial_count; part += %d)",
@@ -83,9 +78,10 @@ static const char *print_limited_value(Scope *scope) {
         text_format(&test, "%s%s >= parameters[%d].as_i64 && %s < parameters[%d].as_i64",
                     i ? " && " : "", index, place, index, place + 1);
     }
-    return declare_value(&scope->printer, false, "f64",
-                         scope_format(scope, "%s ? %s : %s", text_string(&test), value,
-                                      identity_of(scope, output, TYPE_F64)));
+    return declare_value(
+        &scope->printer, false, "f64",
+        scope_format(scope, "%s ? %s : %s", text_string(&test), value,
+                     identity_literal(&scope->printer, TYPE_F64, output->reduction)));
 }
 
 static void combine_into_element(Scope *parent, const char *test) {
@@ -106,7 +102,8 @@ static void print_partial_finish(Scope *root, int64_t elements) {
     print_line(scope, "const u32 element = (BLOCK_NUMBER * %d + THREAD_NUMBER) / WAVE;",
                root->form->threads);
     print_line(scope, "const truth exists = BELOW(element, %lld);", (long long)elements);
-    print_line(scope, "f64 total = %s;", identity_of(scope, output, TYPE_F64));
+    print_line(scope, "f64 total = %s;",
+               identity_literal(&scope->printer, TYPE_F64, output->reduction));
     print_line(scope,
                "for (u32 split = THREAD_NUMBER %% WAVE; exists && split < %lld; split += WAVE)",
                (long long)root->form->splits);
@@ -145,14 +142,15 @@ void print_partial_reduction(Scope *root) {
     if (form->splits > 1)
         print_partial_finish(root, elements);
     Scope *block = open_block(root, scope_format(root, "%lld", (long long)form->blocks));
-    const char *type = counter_type((double)form->blocks * form->threads);
+    const char *type = item_type(root);
     print_line(block, "const %s group = (block * %d + THREAD_NUMBER) / %d;", type, form->threads,
                lanes);
     print_line(block, "const %s element = group %% %lld, split = group / %lld;", type,
                (long long)elements, (long long)elements);
     print_line(block, "const u32 lane = THREAD_NUMBER %% %d;", lanes);
     print_line(block, "const truth exists = BELOW(split, %lld);", (long long)form->splits);
-    print_line(block, "f64 total = %s;", identity_of(block, output, TYPE_F64));
+    print_line(block, "f64 total = %s;",
+               identity_literal(&block->printer, TYPE_F64, output->reduction));
     print_partial_points(block, elements);
     if (lanes > 1)
         print_line(block, "total = wave_%s(total, %d);", reduction_name(output->reduction), lanes);
@@ -187,7 +185,7 @@ void print_scatter(Scope *root) {
     scope_close(scope);
     print_line(batch, "BARRIER();");
     print_line(batch, "scatter_in_order(%s, places, amounts, (u32)min_i64(%lld - first, %d));",
-               gpu_array_name(batch, output->array), sources, threads);
+               array_name(&batch->printer, output->array), sources, threads);
     print_line(batch, "BARRIER();");
     scope_close(batch);
 }

@@ -7,7 +7,7 @@ static bool has_limits(const Scope *scope) {
     return scope->printer.kernel->limits.count > 0 && scope->form->kind == GPU_DIRECT;
 }
 
-static const char *item_type(const Scope *scope) {
+const char *item_type(const Scope *scope) {
     return counter_type((double)scope->form->blocks * scope->form->threads);
 }
 
@@ -33,7 +33,7 @@ static Box cell_origins(const Scope *scope) {
     const GpuForm *form = scope->form;
     Box origins = scope->printer.kernel->box;
     FOR_EACH_AXIS (axis, origins.axes) {
-        if (form->kind == GPU_STREAM && axis == form->outer_axis)
+        if (gpu_streams_along(form, axis))
             continue;
         origins.low[axis] = form->first[axis];
         origins.high[axis] =
@@ -51,8 +51,7 @@ static void declare_index(Scope *scope, int axis, const char *cell) {
         index = scope_format(scope, "%s * %lld", index, (long long)form->points[axis]);
     if (form->first[axis] != 0)
         index = scope_format(scope, "%s + %lld", index, (long long)form->first[axis]);
-    bool is_marched = form->kind == GPU_STREAM && axis == form->outer_axis;
-    print_line(scope, "%s%s %s = %s;", is_marched ? "" : "const ", type,
+    print_line(scope, "%s%s %s = %s;", gpu_streams_along(form, axis) ? "" : "const ", type,
                index_name(&scope->printer, axis), index);
 }
 
@@ -101,16 +100,23 @@ static void add_test(Text *tests, const char *value, int64_t limit) {
     text_format(tests, "%sBELOW(%s, %lld)", tests->length ? " && " : "", value, (long long)limit);
 }
 
-// Threads that only round the block up to whole waves are no members of it. With tiles they follow
-// thread 0, and store nothing.
+// Threads that only round a block up to whole waves are no members of it.
+static int64_t count_members(const Scope *scope) {
+    int64_t members = 1;
+    FOR_EACH_AXIS (axis, scope->printer.kernel->box.axes)
+        members *= scope->form->block[axis];
+    return members;
+}
+
+// With tiles, threads that are no members follow thread 0, and store nothing.
 static Scope *open_tiled_cell(Scope *block) {
     const AxisOrder *order = &block->printer.kernel->order;
     const GpuForm *form = block->form;
     int64_t sizes[MAX_AXES];
     int64_t counts[MAX_AXES];
-    int64_t members = 1;
+    int64_t members = count_members(block);
     for (int i = 0; i < order->count; i++) {
-        members *= sizes[i] = form->block[order->axes[i]];
+        sizes[i] = form->block[order->axes[i]];
         counts[i] = divide_up(form->cells[order->axes[i]], sizes[i]);
     }
     Text tests = {.arena = block->printer.arena};
@@ -137,4 +143,11 @@ static Scope *open_tiled_cell(Scope *block) {
 
 Scope *open_cell(Scope *block) {
     return block->form->is_flat ? open_flat_cell(block) : open_tiled_cell(block);
+}
+
+Scope *open_members(Scope *scope) {
+    int64_t members = count_members(scope);
+    if (scope->form->tiles.count == 0 || members == scope->form->threads)
+        return scope;
+    return scope_open(scope, NULL, scope_format(scope, "if (THREAD_NUMBER < %d)", (int)members));
 }

@@ -39,7 +39,6 @@ const char *index_type(const Scope *scope, int axis);
 const char *print_digit(Scope *scope, const char *number, const int64_t *sizes, int count, int i);
 
 // gpu_access.c
-const char *gpu_array_name(const Scope *scope, int array);
 const char *print_gpu_load(Printer *printer, const Node *load);
 // An lvalue, for indices that are within the array.
 const char *print_element(Scope *scope, int array, Node *const *indices);
@@ -49,13 +48,16 @@ Node *element_offset(Scope *scope, int array, Node *const *indices);
 Cell expand_cell(Scope *scope);
 // Computes and stores the cell, in one body or two.
 void print_cell(Scope *scope, const Cell *cell);
-const char *reduction_name(Reduction reduction);
 
 // gpu_mapping.c
+// The type that can number all the threads of all the blocks.
+const char *item_type(const Scope *scope);
 // Opens the scope of one block's work, in which `block` is its number.
 Scope *open_block(Scope *parent, const char *blocks);
 // Declares the index variables, and opens the scope of the threads that go on.
 Scope *open_cell(Scope *block);
+// The scope of the threads that have a cell of their own, which may be `scope` itself.
+Scope *open_members(Scope *scope);
 
 // gpu_stream.c
 void print_stream(Scope *cell_scope);
@@ -71,8 +73,6 @@ void prefetch_halos(Scope *scope, int turns);
 // Writes this turn's buffer: the thread's own vector, and its share of the halo.
 void fill_tile(Scope *scope, const SharedTile *tile, const char *const *lanes);
 const char *read_tile(Scope *scope, const SharedTile *tile, const Tap *tap);
-// The scope of the threads that have a cell of their own, which may be `scope` itself.
-Scope *open_members(Scope *scope);
 
 // gpu_combine.c
 void print_totals_start(Scope *root);

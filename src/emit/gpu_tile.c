@@ -94,15 +94,6 @@ void prefetch_halos(Scope *scope, int turns) {
     }
 }
 
-Scope *open_members(Scope *scope) {
-    int64_t members = 1;
-    FOR_EACH_AXIS (axis, scope->printer.kernel->box.axes)
-        members *= scope->form->block[axis];
-    if (scope->form->tiles.count == 0 || members == scope->form->threads)
-        return scope;
-    return scope_open(scope, NULL, scope_format(scope, "if (THREAD_NUMBER < %d)", (int)members));
-}
-
 void fill_tile(Scope *scope, const SharedTile *tile, const char *const *lanes) {
     int number = tile_number(scope, tile);
     const char *type = type_name(tile->type);

@@ -9,6 +9,17 @@
 #include "base/numbers.h"
 #include "ir/fold.h"
 
+Printer printer_create(Program *program, const Kernel *kernel, bool *used_tables,
+                       LoadPrinter *load) {
+    Arena *arena = program->graph.arena;
+    Printer printer = {program, &program->graph, arena, kernel, .lanes = 1};
+    printer.head = printer.tail = (Text){.arena = arena};
+    printer.names = printer.row_pointers = (Map){.arena = arena};
+    printer.used_tables = used_tables;
+    printer.load = load;
+    return printer;
+}
+
 const char *type_name(Type type) {
     static const char *const NAMES[] = {"f64", "truth", "i64", "f32", "f64"};
     return NAMES[type];
@@ -55,7 +66,16 @@ const char *literal(Arena *arena, Type type, Value value) {
     return arena_format(arena, "(%s)%s", type_name(type), name);
 }
 
-const char *identifier(Arena *arena, char prefix, int number, const char *name) {
+const char *identity_literal(const Printer *printer, Type type, Reduction reduction) {
+    return literal(printer->arena, type, (Value){.real = reduction_identity(reduction)});
+}
+
+const char *reduction_name(Reduction reduction) {
+    return reduction == REDUCE_MIN ? "min" : reduction == REDUCE_MAX ? "max" : "add";
+}
+
+// Letters, digits and underscores only, whatever the user wrote.
+static const char *identifier(Arena *arena, char prefix, int number, const char *name) {
     char *text = arena_format(arena, "%c%d_%.24s", prefix, number, name);
     for (char *letter = text; *letter; letter++)
         if (!isalnum((unsigned char)*letter))
@@ -65,6 +85,10 @@ const char *identifier(Arena *arena, char prefix, int number, const char *name) 
 
 const char *index_name(const Printer *printer, int axis) {
     return identifier(printer->arena, 'i', axis, printer->program->axes[axis].name);
+}
+
+const char *array_name(const Printer *printer, int array) {
+    return identifier(printer->arena, 'a', array, printer->kernel->arrays.items[array].name);
 }
 
 const char *declare_value(Printer *printer, bool in_body, const char *type,
@@ -86,7 +110,7 @@ const char *print_for_lanes(Printer *printer, const Node *node) {
     const char *value = print_value(printer, node);
     if (printer->lanes == 1 || is_vector(printer, node))
         return value;
-    const char *splat = map_get(&printer->names, node, 1);
+    const char *splat = map_get(&printer->names, node, TAG_SPLAT);
     if (splat)
         return splat;
     const char *type = type_name(node->type);
@@ -94,7 +118,7 @@ const char *print_for_lanes(Printer *printer, const Node *node) {
                           node->type == TYPE_BOOL
                               ? arena_format(printer->arena, "SPLAT_TRUTH(%s)", value)
                               : arena_format(printer->arena, "SPLAT(%s, %s)", type, value));
-    map_put(&printer->names, node, 1, splat);
+    map_put(&printer->names, node, TAG_SPLAT, splat);
     return splat;
 }
 

@@ -34,6 +34,12 @@ typedef struct {
 
 typedef struct Printer Printer;
 
+// Gives a declared name.
+typedef const char *LoadPrinter(Printer *printer, const Node *load);
+
+// What a printer's `names` may hold for a node, beside its own name with the tag 0.
+enum { TAG_SPLAT = 1, TAG_VECTOR, TAG_VISITED };
+
 struct Printer {
     Program *program;
     Graph *graph;
@@ -46,8 +52,8 @@ struct Printer {
     Map names, row_pointers;
     int name_count;
     Body *body;
-    bool *used_tables;                                       // for each table, in f64 and in f32
-    const char *(*load)(Printer *printer, const Node *load); // gives a declared name
+    bool *used_tables; // for each table, in f64 and in f32
+    LoadPrinter *load;
 
     // A GPU's code is scalar and has no bodies, but nests.
     const Printer *outer; // its names are visible here; may be NULL
@@ -63,11 +69,17 @@ static inline bool is_vector(const Printer *printer, const Node *node) {
     return printer->lanes > 1 && changes_along_row(printer, node);
 }
 
+// For scalar code with no row. It notes the tables that it uses.
+Printer printer_create(Program *program, const Kernel *kernel, bool *used_tables,
+                       LoadPrinter *load);
+
 const char *type_name(Type type);
 const char *literal(Arena *arena, Type type, Value value);
-// Letters, digits and underscores only, whatever the user wrote.
-const char *identifier(Arena *arena, char prefix, int number, const char *name);
+const char *identity_literal(const Printer *printer, Type type, Reduction reduction);
+// What the names of the preludes' functions for it start with.
+const char *reduction_name(Reduction reduction);
 const char *index_name(const Printer *printer, int axis);
+const char *array_name(const Printer *printer, int array);
 
 // The name that this printer or an outer one has for a node with this tag, or NULL.
 const char *known_name(const Printer *printer, const Node *node, int64_t tag);

@@ -33,20 +33,12 @@ static const char *print_cell_load(Printer *printer, const Node *load) {
 
 // Opens a block in which the indices are those of `cell`.
 static Printer open_cell(const StiffWriter *writer, const char *heading, const char *cell) {
-    Arena *arena = writer->arena;
     Program *program = writer->unit->program;
     const Box *box = &writer->kernel->box;
-    Printer printer = {program,
-                       &program->graph,
-                       arena,
-                       writer->kernel,
-                       .lanes = 1,
-                       .head = {.arena = arena},
-                       .names = {.arena = arena},
-                       .body = ARENA_NEW(arena, Body),
-                       .used_tables = writer->unit->used_tables,
-                       .load = print_cell_load,
-                       .depth = 1};
+    Printer printer =
+        printer_create(program, writer->kernel, writer->unit->used_tables, print_cell_load);
+    printer.depth = 1;
+    printer.body = ARENA_NEW(writer->arena, Body);
     printer.body->ranges = ranges_create(&program->graph, box);
     text_format(&printer.head, "    %s{\n", heading);
     int64_t stride = (int64_t)box_points(box);
@@ -78,9 +70,9 @@ static void name_places(const StiffForm *form, StiffPartKind part, Printer *prin
                         const Node *node) {
     for (int i = 0; i < node->count; i++) {
         const Node *operand = node->operands[i];
-        if (known_name(printer, operand, 0) || map_get(&printer->names, operand, 2))
+        if (known_name(printer, operand, 0) || map_get(&printer->names, operand, TAG_VISITED))
             continue;
-        map_put(&printer->names, operand, 2, operand);
+        map_put(&printer->names, operand, TAG_VISITED, operand);
         const StiffPlace *place = map_get(&form->places, operand, 0);
         if (place && place->part <= part)
             map_put(&printer->names, operand, 0,

@@ -187,7 +187,7 @@ static Model model_of(Planner *planner, const Kernel *kernel, const Box *interio
                    kernel->schedule,
                    planner->inputs->target,
                    kernel_cost(planner->graph, kernel, interior),
-                   kernel->order.axes[kernel->order.count - 1],
+                   kernel_row_axis(kernel),
                    storage_bytes(program_real_storage(planner->program)),
                    .is_in_tile = false};
 }

@@ -38,8 +38,8 @@ static int block_axes(const GpuModel *model, int axes[BLOCK_RANK]) {
     int count = 0;
     for (int i = kernel->order.count - 1; i >= 0 && count < BLOCK_RANK; i--) {
         int axis = kernel->order.axes[i];
-        bool is_marched = form->kind == GPU_STREAM && axis == form->outer_axis;
-        if (axis == form->row_axis || (box_extent(&kernel->box, axis) > 1 && !is_marched))
+        if (axis == form->row_axis ||
+            (box_extent(&kernel->box, axis) > 1 && !gpu_streams_along(form, axis)))
             axes[count++] = axis;
     }
     return count;

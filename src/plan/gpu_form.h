@@ -93,6 +93,10 @@ static inline int gpu_width(const GpuForm *form) {
     return form->row_axis == NO_AXIS ? 1 : (int)form->points[form->row_axis];
 }
 
+static inline bool gpu_streams_along(const GpuForm *form, int axis) {
+    return form->kind == GPU_STREAM && axis == form->outer_axis;
+}
+
 static inline bool gpu_reduces(const Kernel *kernel) {
     return kernel->result_count > 0 || kernel->gpu->kind == GPU_PARTIAL;
 }

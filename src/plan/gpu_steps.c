@@ -91,7 +91,7 @@ static FusedSteps *start_fusing(const LoopBody *body, const Kernel *first, int d
                        .schedule = first->schedule, .gpu = ARENA_NEW(arena, GpuForm)};
     *kernel->gpu = (GpuForm){GPU_FUSED,
                              first->gpu->wave,
-                             .row_axis = first->order.axes[first->order.count - 1],
+                             .row_axis = kernel_row_axis(first),
                              .outer_axis = first->order.axes[0],
                              .middle_axis = NO_AXIS,
                              .fused = fused};

@@ -140,8 +140,7 @@ static void make_accumulation(Building *building, const Statement *statement,
         kernel->parallel_axes |= index->op == OP_INDEX ? index->axes : 0;
     }
     kernel->arrays.items[output->array].is_loaded = true;
-    output->combines = is_for_gpu(building->planner) ||
-                       !has_axis(varying, kernel->order.axes[kernel->order.count - 1]);
+    output->combines = is_for_gpu(building->planner) || !has_axis(varying, kernel_row_axis(kernel));
     if (output->combines)
         return;
     Node *total = graph_node(graph, (Node){OP_LOAD, TYPE_F64, output->array, .count = count,

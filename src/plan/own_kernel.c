@@ -202,7 +202,7 @@ static Box core_box(const Decomposition *decomposition, const SharedLaunch *laun
             continue;
         bool wraps = decomposition->program->axes[axis].is_periodic;
         int part = decomposition->own.at[dimension];
-        int64_t unit = axis == whole->order.axes[whole->order.count - 1] ? CORE_ROW_UNIT : 1;
+        int64_t unit = axis == kernel_row_axis(whole) ? CORE_ROW_UNIT : 1;
         int64_t origin = own_origin(decomposition, &whole->box, axis);
         const int64_t *reach = launch->reach.at[dimension];
         if (wraps || part > 0)

@@ -72,6 +72,11 @@ typedef struct {
     void (*code)(void);    // set once it has been compiled; on a GPU, the driver's handle
 } Kernel;
 
+// The contiguous one. The kernel has axes.
+static inline int kernel_row_axis(const Kernel *kernel) {
+    return kernel->order.axes[kernel->order.count - 1];
+}
+
 // The slots of a transform's parts. A real has NO_SLOT for the second.
 typedef struct {
     int from[PART_COUNT], to[PART_COUNT];

@@ -66,7 +66,7 @@ static TileAxis describe_axis(const Planner *planner, const KernelList *kernels,
     }
     for (int i = 0; i < kernels->count; i++) {
         const Kernel *kernel = kernels->items[i];
-        if (kernel->order.count && kernel->order.axes[kernel->order.count - 1] == number)
+        if (kernel->order.count && kernel_row_axis(kernel) == number)
             axis.unit = larger(axis.unit, kernel->form.lanes);
         cover_box(&axis, &kernel->box);
         for (int j = 0; j < kernel->arrays.count; j++)
