@@ -5,6 +5,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "random_spec.h"
+
 bool is_backend_tested(const char *backend) {
     for (const char *const *tested = test_backends(); *tested; tested++)
         if (strcmp(*tested, backend) == 0)
@@ -30,10 +32,9 @@ void add_on_each_backend(TCase *tests, const TTest *test) {
     add_on_compiled_backends(tests, test);
 }
 
-TCase *add_case(Suite *suite, const char *name) {
-    TCase *tests = tcase_create(name);
-    suite_add_tcase(suite, tests);
-    return tests;
+void add_seeds(Suite *suite, const char *name, const TTest *test) {
+    int first = random_first_seed();
+    tcase_add_loop_test(add_case(suite, name), test, first, first + random_seed_count());
 }
 
 sj_program *open_on(const char *backend, const char *text) {
@@ -59,6 +60,19 @@ ProgramFacts facts_of(sj_program *program) {
     ProgramFacts facts;
     ASSERT_OK(program, program_facts(program, &facts));
     return facts;
+}
+
+const char *plan_of(sj_program *program) {
+    const char *plan = program_describe(program);
+    ck_assert_msg(plan, "%s", sj_error(program));
+    return plan;
+}
+
+double planned_bytes(sj_program *program) {
+    static const char LABEL[] = "memory for a run: ";
+    const char *plan = plan_of(program);
+    EXPECT_CONTAINS(plan, LABEL);
+    return strtod(strstr(plan, LABEL) + strlen(LABEL), NULL);
 }
 
 double *values_named(sj_program *program, const char *name, int64_t *count) {

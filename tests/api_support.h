@@ -15,15 +15,11 @@
 #define ASSERT_OK(program, call)                                                                   \
     ck_assert_msg((call) == SJ_OK, "%s failed: %s", #call, sj_error(program))
 
-#define ASSERT_MENTIONS(text, words)                                                               \
-    ck_assert_msg((text) && strstr(text, words), "no \"%s\" in: %s", words, (text) ? (text) : "")
-
 // The call must fail with an error that holds `words`, which is then cleared.
 #define ASSERT_REFUSED(program, call, words)                                                       \
     do {                                                                                           \
         ck_assert_msg((call) == SJ_ERROR, "%s was accepted", #call);                               \
-        const char *refusal = sj_error(program);                                                   \
-        ASSERT_MENTIONS(refusal, words);                                                           \
+        EXPECT_CONTAINS(sj_error(program), words);                                                 \
         sj_clear_error(program);                                                                   \
     } while (0)
 
@@ -40,8 +36,8 @@ void add_on_each_backend(TCase *tests, const TTest *test);
 // Leaves out `reference`.
 void add_on_compiled_backends(TCase *tests, const TTest *test);
 void add_on_backend(TCase *tests, const TTest *test, const char *backend);
-// Gives `suite` a case of that name.
-TCase *add_case(Suite *suite, const char *name);
+// Gives `suite` a case of that name, whose test has each random seed as its loop index.
+void add_seeds(Suite *suite, const char *name, const TTest *test);
 
 sj_program *open_on(const char *backend, const char *text);
 // Uses that many threads even on the smallest grid.
@@ -49,6 +45,9 @@ void force_threads(sj_program *program, int threads);
 
 double number_named(sj_program *program, const char *name);
 ProgramFacts facts_of(sj_program *program);
+// What `check` would print, which the program owns; and the memory for a run that it gives.
+const char *plan_of(sj_program *program);
+double planned_bytes(sj_program *program);
 // The whole of an array in C order, for the caller to free. `count` may be NULL.
 double *values_named(sj_program *program, const char *name, int64_t *count);
 void write_values(sj_program *program, const char *name, const double *values);

@@ -51,7 +51,7 @@ CommandResult expect_status(int status, const char *const *arguments) {
 
 CommandResult expect_shell_status(int status, const char *line) {
     command_result_free(&last_result);
-    last_result = run_program((const char *const[]){"sh", "-c", line, build_path("stenjit"), NULL});
+    last_result = RUN_PROGRAM("sh", "-c", line, build_path("stenjit"));
     if (last_result.status != status)
         fail_with_result((const char *const[]){"in", line, NULL}, "has the wrong status");
     return last_result;
@@ -63,10 +63,6 @@ void expect_error(int status, const char *text, const char *const *arguments) {
         fail_with_result(arguments, "printed results");
     if (!strstr(result.err, ": error: ") || !strstr(result.err, text))
         fail_with_result(arguments, "gave the wrong message");
-}
-
-void expect_contains(const char *text, const char *part, const char *file, int line) {
-    ck_assert_msg(strstr(text, part), "%s:%d: no '%s' in: %.4000s", file, line, part, text);
 }
 
 void expect_json(const char *json, const char *statements) {
@@ -83,10 +79,4 @@ void expect_json(const char *json, const char *statements) {
     ck_assert_int_ge(asprintf(&script, "%s%s", PARSE, statements), 0);
     run_numpy_with(script, write_scratch("printed.json", json));
     free(script);
-}
-
-void expect_file(const char *path, const char *text) {
-    char *found = read_whole_file(path, NULL);
-    ck_assert_str_eq(found, text);
-    free(found);
 }

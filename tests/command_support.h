@@ -10,6 +10,8 @@
 // istep / 4. It ends after 10 steps, or when t reaches `end_time`, or istep `last_step`.
 #define RAMP "ramp.stencil"
 
+#define QUICKLY "--backend", "tcc"
+
 TCase *command_case_create(const char *name);
 
 // Fails the test unless the command ends with `status`. The result lasts until the next call.
@@ -24,12 +26,7 @@ CommandResult expect_shell_status(int status, const char *line);
     expect_error(status, text, (const char *const[]){__VA_ARGS__, NULL})
 void expect_error(int status, const char *text, const char *const *arguments);
 
-#define EXPECT_CONTAINS(text, part) expect_contains(text, part, __FILE__, __LINE__)
-void expect_contains(const char *text, const char *part, const char *file, int line);
-
 // Parses exactly one strict JSON object into `j`, and runs Python statements on it.
 void expect_json(const char *json, const char *statements);
-
-void expect_file(const char *path, const char *text);
 
 #endif

@@ -62,13 +62,6 @@ CommandResult run_stenjit_on_ranks(int ranks, const char *const *arguments) {
     return run_on_ranks(ranks, argv);
 }
 
-int count_of(const char *text, const char *part) {
-    int count = 0;
-    for (; (text = strstr(text, part)); text++)
-        count++;
-    return count;
-}
-
 void expect_one_error(CommandResult result, int status, const char *text) {
     ck_assert_msg(result.status == status && count_of(result.err, ": error: ") == 1 &&
                       count_of(result.err, text) == 1,

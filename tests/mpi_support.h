@@ -23,8 +23,6 @@ CommandResult run_stenjit_on_ranks(int ranks, const char *const *arguments);
 #define STENJIT_ON_RANKS(ranks, ...)                                                               \
     run_stenjit_on_ranks(ranks, (const char *const[]){__VA_ARGS__, NULL})
 
-int count_of(const char *text, const char *part);
-
 // The job must end with that status and just one error, which holds the text.
 void expect_one_error(CommandResult result, int status, const char *text);
 

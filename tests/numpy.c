@@ -2,20 +2,14 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "support.h"
-
-void enter_scratch_folder(void) {
-    ck_assert_int_eq(chdir(scratch_path(".")), 0);
-}
 
 // The distribution's Python is the one that its python3-numpy package serves.
 void run_numpy_with(const char *script, const char *argument) {
     char *program;
     ck_assert_int_ge(asprintf(&program, "import sys, numpy as np\n%s", script), 0);
-    CommandResult result =
-        run_program((const char *const[]){"/usr/bin/python3", "-c", program, argument, NULL});
+    CommandResult result = RUN_PROGRAM("/usr/bin/python3", "-c", program, argument);
     ck_assert_msg(result.status == 0, "%s\n%.2000s", result.err, argument);
     command_result_free(&result);
     free(program);

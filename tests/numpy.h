@@ -2,9 +2,6 @@
 #ifndef SJ_TESTS_NUMPY_H
 #define SJ_TESTS_NUMPY_H
 
-// A fixture: makes the test's scratch folder the current one.
-void enter_scratch_folder(void);
-
 // Runs a script with `np` imported, and fails the test with the traceback if it fails.
 // `argument` is its sys.argv[1].
 void run_numpy(const char *script);

@@ -1,4 +1,4 @@
-// What the suites share: running programs, scratch files, and reading JSON.
+// What the suites share: running programs, scratch files, and looking into text.
 #include "support.h"
 
 #include <errno.h>
@@ -24,6 +24,12 @@ static KeptPath *volatile kept_paths;
 static char scratch_root[PATH_MAX];
 static char *scratch_folder;
 static pid_t scratch_owner;
+
+TCase *add_case(Suite *suite, const char *name) {
+    TCase *tests = tcase_create(name);
+    suite_add_tcase(suite, tests);
+    return tests;
+}
 
 static char *keep_path(const char *folder, const char *name) {
     size_t bytes = strlen(folder) + strlen(name) + 2;
@@ -79,6 +85,10 @@ const char *scratch_path(const char *name) {
     return keep_path(scratch_folder, name);
 }
 
+void enter_scratch_folder(void) {
+    ck_assert_int_eq(chdir(scratch_path(".")), 0);
+}
+
 const char *build_path(const char *relative) {
     return keep_path(BUILD_DIRECTORY, relative);
 }
@@ -87,12 +97,16 @@ const char *source_path(const char *relative) {
     return keep_path(SOURCE_DIRECTORY, relative);
 }
 
+void write_whole_file(const char *path, const void *contents, size_t bytes) {
+    FILE *file = fopen(path, "wb");
+    ck_assert_msg(file, "%s: %s", path, strerror(errno));
+    ck_assert_uint_eq(fwrite(contents, 1, bytes, file), bytes);
+    ck_assert_int_eq(fclose(file), 0);
+}
+
 const char *write_scratch(const char *name, const char *text) {
     const char *path = scratch_path(name);
-    FILE *file = fopen(path, "w");
-    ck_assert_msg(file, "%s: %s", path, strerror(errno));
-    ck_assert_int_ge(fputs(text, file), 0);
-    ck_assert_int_eq(fclose(file), 0);
+    write_whole_file(path, text, strlen(text));
     return path;
 }
 
@@ -117,6 +131,12 @@ char *read_whole_file(const char *path, size_t *bytes) {
     FILE *file = fopen(path, "rb");
     ck_assert_msg(file, "%s: %s", path, strerror(errno));
     return read_and_close(file, bytes);
+}
+
+void expect_file(const char *path, const char *text) {
+    char *found = read_whole_file(path, NULL);
+    ck_assert_str_eq(found, text);
+    free(found);
 }
 
 CommandResult run_program(const char *const *argv) {
@@ -159,6 +179,17 @@ void command_result_free(CommandResult *result) {
     *result = (CommandResult){0};
 }
 
+CommandResult succeeded(CommandResult result) {
+    ck_assert_msg(result.status == 0, "status %d:\n%.2000s%.4000s", result.status, result.out,
+                  result.err);
+    return result;
+}
+
+void expect_success(CommandResult result) {
+    succeeded(result);
+    command_result_free(&result);
+}
+
 const char *const *test_backends(void) {
     enum { MOST_BACKENDS = 8 };
     static char words[256];
@@ -171,6 +202,18 @@ const char *const *test_backends(void) {
     for (int i = 0; i < MOST_BACKENDS; i++)
         backends[i] = strtok_r(i ? NULL : words, " ", &rest);
     return backends;
+}
+
+int count_of(const char *text, const char *part) {
+    int count = 0;
+    for (; (text = strstr(text, part)); text++)
+        count++;
+    return count;
+}
+
+void expect_contains(const char *text, const char *part, const char *file, int line) {
+    ck_assert_msg(text && strstr(text, part), "%s:%d: no '%s' in: %.4000s", file, line, part,
+                  text ? text : "");
 }
 
 static const char *skip_spaces(const char *text) {

@@ -215,7 +215,7 @@ START_TEST(a_wrong_shape_names_both) {
     ck_assert_int_eq(sj_run(program, 1), SJ_ERROR);
     static const char *const sizes[] = {"17", "29", "31", "13"};
     for (int i = 0; i < LENGTH_OF(sizes); i++)
-        ASSERT_MENTIONS(sj_error(program), sizes[i]);
+        EXPECT_CONTAINS(sj_error(program), sizes[i]);
     sj_close(program);
 }
 END_TEST

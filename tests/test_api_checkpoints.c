@@ -1,11 +1,8 @@
 // sj_checkpoint and sj_resume.
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "api_support.h"
-#include "numpy.h"
 
 #define GRID "axis x = 3 cells periodic;  axis y = 2 cells periodic;  "
 #define COUNTER                                                                                    \
@@ -110,12 +107,6 @@ START_TEST(other_fields_and_shapes_are_refused_with_the_difference) {
 }
 END_TEST
 
-static void write_bytes(const char *bytes, size_t count) {
-    FILE *file = fopen("bad", "wb");
-    ck_assert_uint_eq(fwrite(bytes, 1, count, file), count);
-    fclose(file);
-}
-
 START_TEST(every_truncation_and_every_changed_byte_is_refused_and_changes_nothing) {
     enum { VERSION_PLACE = 8 };
     write_counter("reference", 2);
@@ -124,17 +115,17 @@ START_TEST(every_truncation_and_every_changed_byte_is_refused_and_changes_nothin
     sj_program *program = open_on("reference", COUNTER);
     sj_run(program, 1);
     for (size_t place = 0; place < size; place++) {
-        write_bytes(good, place);
+        write_whole_file("bad", good, place);
         ASSERT_REFUSED(program, sj_resume(program, "bad"), place ? "truncated" : "empty");
         good[place] ^= (char)(1 << place % 8);
-        write_bytes(good, size);
+        write_whole_file("bad", good, size);
         good[place] ^= (char)(1 << place % 8);
         ASSERT_REFUSED(program, sj_resume(program, "bad"), "damaged");
     }
-    write_bytes(good, size + 1);
+    write_whole_file("bad", good, size + 1);
     ASSERT_REFUSED(program, sj_resume(program, "bad"), "damaged");
     good[VERSION_PLACE]++;
-    write_bytes(good, size);
+    write_whole_file("bad", good, size);
     ASSERT_REFUSED(program, sj_resume(program, "bad"), "version 2, but stenjit " SJ_VERSION);
     ASSERT_REFUSED(program, sj_resume(program, NULL), "NULL");
     ASSERT_REFUSED(program, sj_checkpoint(program, "."), "directory");

@@ -204,7 +204,7 @@ END_TEST
 static void assert_both_shapes_are_named(sj_program *program) {
     static const char *const sizes[] = {"17", "29", "31", "13"};
     for (int i = 0; i < LENGTH_OF(sizes); i++)
-        ASSERT_MENTIONS(sj_error(program), sizes[i]);
+        EXPECT_CONTAINS(sj_error(program), sizes[i]);
     sj_clear_error(program);
 }
 

@@ -37,7 +37,7 @@ END_TEST
 START_TEST(a_missing_file_gives_a_handle_that_names_it) {
     sj_program *program = sj_open_file(scratch_path("absent.stencil"));
     ck_assert_ptr_nonnull(program);
-    ASSERT_MENTIONS(sj_error(program), "absent.stencil");
+    EXPECT_CONTAINS(sj_error(program), "absent.stencil");
     sj_close(program);
 }
 END_TEST
@@ -45,9 +45,9 @@ END_TEST
 START_TEST(a_syntax_error_gives_the_place_the_line_and_a_caret) {
     const char *text = "axis x = 4 cells\nfield f\nstep { f = * 2 }\n";
     sj_program *program = sj_open_file(write_scratch("broken.stencil", text));
-    ASSERT_MENTIONS(sj_error(program), "broken.stencil:3:12: error: ");
-    ASSERT_MENTIONS(sj_error(program), "step { f = * 2 }");
-    ASSERT_MENTIONS(sj_error(program), "^");
+    EXPECT_CONTAINS(sj_error(program), "broken.stencil:3:12: error: ");
+    EXPECT_CONTAINS(sj_error(program), "step { f = * 2 }");
+    EXPECT_CONTAINS(sj_error(program), "^");
     sj_close(program);
 }
 END_TEST
@@ -66,8 +66,8 @@ START_TEST(an_error_in_an_inline_spec_names_the_c_file_and_quotes_the_text) {
     snprintf(place, sizeof place, "%s:%d", __FILE__, __LINE__ + 1);
     sj_program *program = sj_open_text(SJ_SPEC(axis x = 4 cells; field f; step { f = 2 * g; }));
     ck_assert_int_eq(sj_prepare(program), SJ_ERROR);
-    ASSERT_MENTIONS(sj_error(program), place);
-    ASSERT_MENTIONS(sj_error(program), "f = 2 * g");
+    EXPECT_CONTAINS(sj_error(program), place);
+    EXPECT_CONTAINS(sj_error(program), "f = 2 * g");
     ck_assert_ptr_null(strpbrk(sj_error(program), "\001\002"));
     sj_close(program);
 }
@@ -120,7 +120,7 @@ static void assert_every_call_fails(sj_program *program) {
 START_TEST(null_is_a_handle_that_ran_out_of_memory) {
     assert_every_call_fails(NULL);
     sj_clear_error(NULL);
-    ASSERT_MENTIONS(sj_error(NULL), "memory");
+    EXPECT_CONTAINS(sj_error(NULL), "memory");
     sj_close(NULL);
 }
 END_TEST
@@ -131,7 +131,7 @@ START_TEST(the_first_error_stays_and_later_calls_do_nothing) {
     const char *error = sj_error(program);
     ck_assert_int_eq(sj_set(program, "second_mistake", 1), SJ_ERROR);
     assert_every_call_fails(program);
-    ASSERT_MENTIONS(error, "first_mistake");
+    EXPECT_CONTAINS(error, "first_mistake");
     ck_assert_str_eq(sj_error(program), error);
 
     sj_clear_error(program);
@@ -160,7 +160,7 @@ END_TEST
 static void count_warning(void *context, sj_level level, const char *message) {
     if (level != SJ_WARNING)
         return;
-    ASSERT_MENTIONS(message, ":3:");
+    EXPECT_CONTAINS(message, ":3:");
     ++*(int *)context;
 }
 

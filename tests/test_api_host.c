@@ -209,8 +209,8 @@ START_TEST(the_shared_library_runs_a_spec_or_says_why_tcc_cannot) {
     LOADED(library, sj_get)(program, "total", &total);
     const char *error = LOADED(library, sj_error)(program);
     if (error && strcmp(BACKEND, "tcc") == 0) {
-        ASSERT_MENTIONS(error, "libtcc");
-        ASSERT_MENTIONS(error, "shared");
+        EXPECT_CONTAINS(error, "libtcc");
+        EXPECT_CONTAINS(error, "shared");
     } else {
         ck_assert_pstr_eq(error, NULL);
         ck_assert_double_eq(total, 4950);

@@ -185,7 +185,7 @@ START_TEST(the_options_in_force_are_reported) {
     ASSERT_OK(program, sj_prepare(program));
     ProgramFacts facts = facts_of(program);
     ck_assert_str_eq(facts.backend, BACKEND);
-    ASSERT_MENTIONS(facts.schedule, "unroll=3");
+    EXPECT_CONTAINS(facts.schedule, "unroll=3");
 #ifdef _OPENMP
     ck_assert_int_eq(facts.threads, 3);
 #endif

@@ -295,7 +295,7 @@ START_TEST(an_unusable_cache_warns_once) {
     ck_assert_int_eq(build(1), 1);
     ck_assert_int_eq(build(1), 1);
     ck_assert_int_eq(kernel_warnings.count, 1);
-    ck_assert_ptr_nonnull(strstr(kernel_warnings.last, "STENJIT_CACHE"));
+    EXPECT_CONTAINS(kernel_warnings.last, "STENJIT_CACHE");
     ck_assert_int_eq(count_scratch_files("tmp/*"), 0);
 }
 END_TEST
@@ -366,7 +366,7 @@ START_TEST(a_bad_bound_warns_and_the_default_holds) {
         plant_file("cache/binaries/00000000000000000000000000000000.bin", 513 << 20, HOUR);
     setenv("STENJIT_CACHE_MB", "-1", 1);
     ck_assert_int_eq(build(2), 1);
-    ck_assert_ptr_nonnull(strstr(kernel_warnings.last, "STENJIT_CACHE_MB"));
+    EXPECT_CONTAINS(kernel_warnings.last, "STENJIT_CACHE_MB");
     ck_assert(!exists(huge));
     ck_assert_int_eq(list_entries().count, 2);
 }

@@ -7,8 +7,6 @@
 #include "checkpoint_support.h"
 #include "command_support.h"
 
-#define QUICKLY "--backend", "tcc"
-
 // The last checkpoint holds every field and scalar, so equal files are equal states.
 START_TEST(a_resumed_run_has_the_bits_of_an_unbroken_one_on_any_back_end) {
     write_scratch("restless.stencil", RESTLESS_SPEC);
@@ -143,11 +141,8 @@ START_TEST(signals_write_a_checkpoint_and_only_usr1_lets_the_run_go_on) {
 END_TEST
 
 START_TEST(runs_killed_at_random_moments_resume_to_the_same_bits) {
-    CommandResult result = run_program(
-        (const char *const[]){"/usr/bin/python3", source_path("tests/kill_and_resume.py"),
-                              build_path("stenjit"), "--runs=4", NULL});
-    ck_assert_msg(result.status == 0, "%s%s", result.out, result.err);
-    command_result_free(&result);
+    expect_success(RUN_PROGRAM("/usr/bin/python3", source_path("tests/kill_and_resume.py"),
+                               build_path("stenjit"), "--runs=4"));
 }
 END_TEST
 

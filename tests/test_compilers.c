@@ -28,7 +28,7 @@ static void expect_failure(const Compiler *compiler, const char *source, const c
     BuildJob job = kernel_job(&source, 1, &module);
     Error error = {0};
     ck_assert(!compiler->build(&job, &error));
-    ck_assert_msg(strstr(error.message, words), "no '%s' in: %s", words, error.message);
+    EXPECT_CONTAINS(error.message, words);
 }
 
 static int count_open_files(void) {
@@ -71,7 +71,7 @@ START_TEST(a_failure_leaves_no_module) {
     BuildJob job = kernel_job(sources, 3, modules);
     Error error = {0};
     ck_assert(!COMPILERS[_i]->build(&job, &error));
-    ck_assert_msg(strstr(error.message, "mistake"), "%s", error.message);
+    EXPECT_CONTAINS(error.message, "mistake");
     ck_assert(!modules[0] && !modules[1] && !modules[2]);
     ck_assert_int_eq(count_open_files(), open_files);
     ck_assert_int_eq(count_scratch_files("tmp/*"), 0);

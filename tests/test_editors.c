@@ -37,7 +37,7 @@ static const char *write_sample(void) {
     const char *path = scratch_path("sample.stencil");
     FILE *file = fopen(path, "w");
     ck_assert(file);
-    CommandResult keywords = run_program((const char *const[]){"sh", "-c", LIST_KEYWORDS, NULL});
+    CommandResult keywords = RUN_PROGRAM("sh", "-c", LIST_KEYWORDS);
     ck_assert(strstr(keywords.out, "Keyword periodic\n") && strstr(keywords.out, "Keyword rk4\n"));
     fprintf(file, "%s%s", AWKWARD, keywords.out);
     command_result_free(&keywords);
@@ -52,8 +52,7 @@ static const char *write_sample(void) {
 }
 
 static void expect_shell_success(const char *line, const char *argument) {
-    CommandResult result = run_program((const char *const[]){"sh", "-c", line, argument, NULL});
-    ck_assert_msg(result.status == 0, "%.4000s%.4000s", result.out, result.err);
+    CommandResult result = succeeded(RUN_PROGRAM("sh", "-c", line, argument));
     fputs(result.err, stderr);
     command_result_free(&result);
 }

@@ -7,7 +7,7 @@
 static void run_example(const char *source) {
     char program[256];
     snprintf(program, sizeof program, "%.*s", (int)(strlen(source) - strlen(".c")), source);
-    CommandResult result = run_program((const char *const[]){build_path(program), NULL});
+    CommandResult result = RUN_PROGRAM(build_path(program));
     ck_assert_msg(result.status == 0, "%s ended with status %d:\n%s%s", program, result.status,
                   result.out, result.err);
     ck_assert_str_ne(result.out, "");

@@ -5,11 +5,8 @@
 
 START_TEST(each_picture_is_drawn_kept_and_shown) {
     const char *folder = scratch_path(".");
-    CommandResult result =
-        run_program((const char *const[]){"sh", "docs/pictures/draw.sh", build_path("stenjit"),
-                                          folder, "--backend", "tcc", "--steps", "1", NULL});
-    ck_assert_msg(result.status == 0, "%s", result.err);
-    command_result_free(&result);
+    expect_success(RUN_PROGRAM("sh", "docs/pictures/draw.sh", build_path("stenjit"), folder,
+                               "--backend", "tcc", "--steps", "1"));
     run_numpy_with("import pathlib, re\n"
                    "from PIL import Image\n"
                    "def sizes(folder):\n"

@@ -131,7 +131,7 @@ START_TEST(it_stops_early_without_a_gpu) {
     setenv("GPU_DOUBLE_DEVICES", "0", 1);
     CommandResult result = GPU_CHECK("--trial");
     assert_ended_with(&result, 1);
-    ASSERT_MENTIONS(result.out, "no usable GPU");
+    EXPECT_CONTAINS(result.out, "no usable GPU");
     assert_row(&result, "GPU", "FAILED", "CUDA found no device");
     ck_assert_ptr_null(strstr(result.out, "gallery"));
     command_result_free(&result);

@@ -104,10 +104,7 @@ START_TEST(denormals_can_be_flushed) {
     const char *arch = arch_of(_i);
     if (!arch)
         return;
-    CommandResult result =
-        STENJIT("compile", "bench/start.stencil", "--arch", arch, "--flush-denormals");
-    ck_assert_msg(result.status == 0, "%s", result.err);
-    command_result_free(&result);
+    expect_success(STENJIT("compile", "bench/start.stencil", "--arch", arch, "--flush-denormals"));
 }
 END_TEST
 
@@ -117,9 +114,7 @@ START_TEST(the_packing_kernels_of_transforms_compile) {
     const char *spec = write_scratch("line.stencil",
                                      "axis x = 8 cells periodic field u step { u = ifft(fft(u)) }");
     for (int i = 0; arch && i < LENGTH_OF(reals); i++) {
-        CommandResult result = STENJIT("compile", spec, "--arch", arch, "--real", reals[i]);
-        ck_assert_msg(result.status == 0, "%s", result.err);
-        command_result_free(&result);
+        expect_success(STENJIT("compile", spec, "--arch", arch, "--real", reals[i]));
     }
 }
 END_TEST
@@ -130,17 +125,10 @@ START_TEST(an_unknown_card_is_refused_without_a_crash) {
     const char *arch = _i == CUDA ? "sm_999" : "gfx999";
     CommandResult result = STENJIT("compile", "bench/start.stencil", "--arch", arch);
     ck_assert_int_eq(result.status, 1);
-    ASSERT_MENTIONS(result.err, "cannot build for");
+    EXPECT_CONTAINS(result.err, "cannot build for");
     command_result_free(&result);
 }
 END_TEST
-
-static int count_of(const char *text, const char *words) {
-    int count = 0;
-    for (const char *at = strstr(text, words); at; at = strstr(at + 1, words))
-        count++;
-    return count;
-}
 
 static void assert_no_local_memory(const char *path, const char *arch) {
     char *plan = compiled_plan(path, arch, "default");
@@ -180,7 +168,7 @@ START_TEST(spills_and_shared_memory_are_reported) {
     if (!arch)
         return;
     char *plan = compiled_plan("bench/wave3d.stencil", arch, "block=16x64");
-    ASSERT_MENTIONS(plan, " 41472 bytes shared");
+    EXPECT_CONTAINS(plan, " 41472 bytes shared");
     if (_i == CUDA)
         ck_assert_int_eq(count_of(plan, " 0 bytes spilled, 0 bytes local"),
                          count_of(plan, "kernel ") - 1);
@@ -212,9 +200,9 @@ END_TEST
 // The PTX of the kernel that the step launches, which follows those of init.
 static char *step_ptx(const char *path, const char *real, int kernel) {
     CommandResult source = STENJIT("emit", path, "--arch", "sm_90", "--real", real);
-    CommandResult compiled = run_program((const char *const[]){
-        "/usr/local/cuda/bin/nvcc", "-ptx", "-arch=sm_90", "--fmad=false", "-w", "-o",
-        "/dev/stdout", write_scratch("unit.cu", source.out), NULL});
+    CommandResult compiled =
+        RUN_PROGRAM("/usr/local/cuda/bin/nvcc", "-ptx", "-arch=sm_90", "--fmad=false", "-w", "-o",
+                    "/dev/stdout", write_scratch("unit.cu", source.out));
     char entry[32];
     snprintf(entry, sizeof entry, ".entry kernel%d(", kernel);
     const char *start = strstr(compiled.out, entry);
@@ -243,14 +231,12 @@ END_TEST
 // gfx90a.
 static char *amd_instructions(const char *spec) {
     use_cold_cache();
-    CommandResult result = STENJIT("cache", "clear");
-    command_result_free(&result);
+    expect_success(STENJIT("cache", "clear"));
     free(compiled_plan(write_scratch("one.stencil", spec), "gfx90a", "default"));
     glob_t binaries;
     ck_assert_int_eq(glob(scratch_path("cache/binaries/*.bin"), 0, NULL, &binaries), 0);
-    result = run_program(
-        (const char *const[]){"llvm-objdump", "-d", "--mcpu=gfx90a", binaries.gl_pathv[0], NULL});
-    ck_assert_msg(result.status == 0, "%s", result.err);
+    CommandResult result =
+        succeeded(RUN_PROGRAM("llvm-objdump", "-d", "--mcpu=gfx90a", binaries.gl_pathv[0]));
     globfree(&binaries);
     free(result.err);
     return result.out;
@@ -262,9 +248,9 @@ START_TEST(hiprtc_rounds_as_the_language_promises) {
     if (!arch_of(HIP) || !has_gpu_tool("/usr/bin/llvm-objdump"))
         return;
     char *root = amd_instructions("real f32 axis x = 9 cells field a step { a = sqrt(a) }");
-    ASSERT_MENTIONS(root, "v_fma");
+    EXPECT_CONTAINS(root, "v_fma");
     char *coordinate = amd_instructions("axis x = 9 cells from 0.3 to 7 field a step { a = x }");
-    ASSERT_MENTIONS(coordinate, "v_mul_f64");
+    EXPECT_CONTAINS(coordinate, "v_mul_f64");
     ck_assert_ptr_null(strstr(coordinate, "v_fma"));
     free(root);
     free(coordinate);

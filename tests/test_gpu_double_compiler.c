@@ -28,7 +28,7 @@ START_TEST(the_compiler_refuses_what_the_real_one_would) {
     rig_open(CUDA);
     Compiled compiled = rig_compile("\nint wrong = ;", NULL, NULL);
     ck_assert_int_eq(compiled.status, COMPILATION_FAILED);
-    ck_assert_ptr_nonnull(strstr(compiled.log, "unit.cu:2"));
+    EXPECT_CONTAINS(compiled.log, "unit.cu:2");
     ck_assert_int_eq(rig_compile("", "sm_60", NULL).status, INVALID_OPTION);
     ck_assert_int_eq(rig_compile("", NULL, "--fmad=true").status, INVALID_OPTION);
 
@@ -36,10 +36,9 @@ START_TEST(the_compiler_refuses_what_the_real_one_would) {
         rig_compile("extern \"C\" __global__ void large(long long *p) {"
                     "  __shared__ char a[40000], b[9153]; *p = a[*p] + b[*p]; a[0] = b[0] = 1; }",
                     NULL, NULL);
-    ck_assert_ptr_nonnull(strstr(compiled.log, "too much shared data (49153 bytes)"));
+    EXPECT_CONTAINS(compiled.log, "too much shared data (49153 bytes)");
     ck_assert_int_eq(compiled.status, COMPILATION_FAILED);
-    ck_assert_ptr_nonnull(
-        strstr(rig_compile(NULL, NULL, "--ptxas-options=-v").log, "2048 bytes smem"));
+    EXPECT_CONTAINS(rig_compile(NULL, NULL, "--ptxas-options=-v").log, "2048 bytes smem");
 }
 END_TEST
 
@@ -65,7 +64,7 @@ START_TEST(the_real_compiler_can_be_asked_first) {
     ck_assert_msg(!compiled.status, "%s", compiled.log);
     compiled = rig_compile(host_call, NULL, NULL);
     ck_assert_int_eq(compiled.status, COMPILATION_FAILED);
-    ck_assert_ptr_nonnull(strstr(compiled.log, "host"));
+    EXPECT_CONTAINS(compiled.log, "host");
 }
 END_TEST
 

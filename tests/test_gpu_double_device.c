@@ -130,13 +130,11 @@ START_TEST(a_program_linked_with_the_real_runtime_runs) {
     if (!has_gpu_tool("/usr/local/cuda/lib64/libcudart.so.13"))
         return;
     const char *program = scratch_path("host");
-    CommandResult result = run_program((const char *const[]){
-        "cc", "-xc", "tests/gpu_double/rig/runtime_host.cu", "-I/usr/local/cuda/include",
-        "-L/usr/local/cuda/lib64", "-lcudart", "-o", program, NULL});
-    ck_assert_msg(result.status == 0, "%s", result.err);
-    command_result_free(&result);
+    expect_success(RUN_PROGRAM("cc", "-xc", "tests/gpu_double/rig/runtime_host.cu",
+                               "-I/usr/local/cuda/include", "-L/usr/local/cuda/lib64", "-lcudart",
+                               "-o", program));
     setenv("LD_LIBRARY_PATH", build_path("gpu-double"), 1);
-    result = run_program((const char *const[]){program, NULL});
+    CommandResult result = RUN_PROGRAM(program);
     ck_assert_str_eq(result.err, "");
     ck_assert_int_eq(result.status, 0);
     command_result_free(&result);

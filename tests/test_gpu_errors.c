@@ -170,9 +170,8 @@ END_TEST
 START_TEST(a_stream_of_another_device_is_refused_and_can_be_replaced) {
     setenv("GPU_DOUBLE_DEVICES", "2", 1);
     sj_program *program = open_on(start_host(_i), LINE);
-    void *foreign;
     rig_select_device(1);
-    SUCCEEDS(gpu.stream_create(&foreign, 0));
+    void *foreign = create_stream(BLOCKING);
     rig_select_device(0);
     ASSERT_OK(program, sj_set_stream(program, foreign));
     ASSERT_REFUSED(program, sj_run(program, 1), "the stream cannot be used on device 0");

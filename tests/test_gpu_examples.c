@@ -19,7 +19,7 @@ static CommandResult run_on_double(const char *source) {
     char program[256];
     snprintf(program, sizeof program, "%.*s", (int)(strlen(source) - strlen(".c")), source);
     setenv("LD_LIBRARY_PATH", build_path("gpu-double"), 1);
-    return run_program((const char *const[]){build_path(program), NULL});
+    return RUN_PROGRAM(build_path(program));
 }
 
 START_TEST(every_example_succeeds) {
@@ -31,7 +31,7 @@ START_TEST(every_example_succeeds) {
         CommandResult result = run_on_double(sources.gl_pathv[i]);
         ck_assert_msg(result.status == 0, "%s ended with status %d:\n%s%s", sources.gl_pathv[i],
                       result.status, result.out, result.err);
-        ASSERT_MENTIONS(result.out, "(0 wrong)");
+        EXPECT_CONTAINS(result.out, "(0 wrong)");
         ck_assert_str_eq(result.err, "");
         command_result_free(&result);
     }
@@ -45,7 +45,7 @@ START_TEST(two_streams_notices_a_missing_wait) {
     setenv("GPU_DOUBLE_FAULT", "wait", 1);
     CommandResult result = run_on_double("examples/cuda/two_streams.c");
     ck_assert_int_eq(result.status, EXIT_FAILURE);
-    ASSERT_MENTIONS(result.out, " wrong)");
+    EXPECT_CONTAINS(result.out, " wrong)");
     command_result_free(&result);
 }
 END_TEST

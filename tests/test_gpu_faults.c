@@ -12,7 +12,7 @@ static const char *const TARGETS[][2] = {{"language", "boundary_corners_3d.stenc
 static int run_suite(const char *const *target) {
     setenv("CK_RUN_SUITE", target[0], 1);
     setenv("CK_RUN_CASE", target[1], 1);
-    CommandResult result = run_program((const char *const[]){build_path("tests/run"), NULL});
+    CommandResult result = RUN_PROGRAM(build_path("tests/run"));
     int status = result.status;
     ck_assert_msg(!strstr(result.out, "0 passed, 0 failed"), "%s", result.out);
     command_result_free(&result);

@@ -60,8 +60,7 @@ static const char *toolkit_path(const Toolkit *toolkit, const char *relative) {
 }
 
 static void list_functions(const char *library, FILE *list) {
-    CommandResult result =
-        run_program((const char *const[]){"nm", "--dynamic", "--defined-only", library, NULL});
+    CommandResult result = RUN_PROGRAM("nm", "--dynamic", "--defined-only", library);
     ck_assert_msg(result.status == 0 && strstr(result.out, " T "), "%s", result.err);
     for (const char *name = result.out; (name = strstr(name, " T "));) {
         name += strlen(" T ");
@@ -79,17 +78,15 @@ static const char *build_comparison(const Toolkit *toolkit) {
     fclose(list);
 
     const char *program = scratch_path("compare_headers");
-    CommandResult result = run_program((const char *const[]){
-        "g++", "-std=c++20", "-fpermissive", "-w", "-ffunction-sections", "-Wl,--gc-sections",
-        toolkit->choice, "-Isrc", "-I", scratch_path(""), "-I", toolkit_path(toolkit, "include"),
-        "tests/gpu_double/headers/compare.cpp", "-ldl", "-o", program, NULL});
-    ck_assert_msg(result.status == 0, "%.8000s", result.err);
-    command_result_free(&result);
+    expect_success(RUN_PROGRAM("g++", "-std=c++20", "-fpermissive", "-w", "-ffunction-sections",
+                               "-Wl,--gc-sections", toolkit->choice, "-Isrc", "-I",
+                               scratch_path(""), "-I", toolkit_path(toolkit, "include"),
+                               "tests/gpu_double/headers/compare.cpp", "-ldl", "-o", program));
     return program;
 }
 
 static void check_planted_mistakes_are_found(const Toolkit *toolkit, const char *program) {
-    CommandResult result = run_program((const char *const[]){program, NULL});
+    CommandResult result = RUN_PROGRAM(program);
     ck_assert_int_eq(result.status, 1);
     for (int i = 0; i < MOST_PLANTED && toolkit->planted[i]; i++)
         ck_assert_msg(strstr(result.out, toolkit->planted[i]), "no \"%s\" in: %s",
@@ -113,10 +110,7 @@ START_TEST(the_tables_match_the_real_headers_and_libraries) {
     const char *driver = find_library(toolkit, toolkit->driver);
     const char *compiler = find_library(toolkit, toolkit->compiler);
     const char *fft = find_library(toolkit, toolkit->fft);
-    CommandResult result =
-        run_program((const char *const[]){program, driver, compiler, fft, "libamd_comgr.so", NULL});
-    ck_assert_msg(result.status == 0, "%s%s", result.out, result.err);
-    command_result_free(&result);
+    expect_success(RUN_PROGRAM(program, driver, compiler, fft, "libamd_comgr.so"));
 }
 END_TEST
 

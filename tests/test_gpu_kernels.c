@@ -30,8 +30,7 @@ START_TEST(the_models_own_choices_give_the_cpus_bits) {
     const char *const *entry = MODELLED_SPECS[_i / VENDOR_COUNT];
     sj_program *program = open_on(backend, entry[2]);
     sj_set_option(program, "schedule", entry[0]);
-    const char *plan = program_describe(program);
-    ASSERT_MENTIONS(plan, entry[1]);
+    EXPECT_CONTAINS(plan_of(program), entry[1]);
     sj_close(program);
     assert_agrees_with_cpu(backend, entry[0], entry[2], 1, 0);
 }
@@ -50,9 +49,8 @@ START_TEST(the_model_streams_only_wide_stencils_on_large_grids) {
         sj_program *program = sj_open_file(cases[i].path);
         sj_set_option(program, "arch", "sm_90");
         sj_set(program, "n", cases[i].size);
-        const char *plan = program_describe(program);
-        ck_assert_msg(plan && (strstr(plan, "1 shared tile") != NULL) == cases[i].streams, "%s",
-                      plan);
+        const char *plan = plan_of(program);
+        ck_assert_msg((strstr(plan, "1 shared tile") != NULL) == cases[i].streams, "%s", plan);
         sj_close(program);
     }
 }

@@ -149,8 +149,7 @@ START_TEST(work_goes_on_the_callers_stream) {
     enum { COUNT = 40 };
     sj_program *program = open_on(start_host(_i), DRIFT);
     double *pinned = rig_pinned_array(COUNT);
-    void *stream, *device;
-    SUCCEEDS(gpu.stream_create(&stream, NON_BLOCKING));
+    void *stream = create_stream(NON_BLOCKING), *device;
     SUCCEEDS(gpu.allocate(&device, COUNT * sizeof *pinned));
     sj_set_stream(program, stream);
     sj_bind(program, "u", device, SJ_F64, SJ_DEVICE, 1, SIZES(COUNT), NULL);
@@ -188,8 +187,7 @@ END_TEST
 
 START_TEST(the_stream_can_change_between_calls) {
     sj_program *program = started(start_host(_i), DRIFT, "default");
-    void *stream;
-    SUCCEEDS(gpu.stream_create(&stream, 1));
+    void *stream = create_stream(NON_BLOCKING);
     sj_enqueue(program, "step");
     sj_set_stream(program, stream);
     sj_run(program, 200);

@@ -133,7 +133,7 @@ START_TEST(a_bad_block_shows_in_the_counts) {
     ck_assert_double_eq(sum_logged(log, " active_threads=") / sum_logged(log, " threads="), 0.5);
     ck_assert_double_eq(sector_use(log, "load"), 0.25);
     ck_assert_double_eq(sector_use(log, "wave"), 0.25);
-    ASSERT_MENTIONS(program_describe(program), "50.0% of lanes active");
+    EXPECT_CONTAINS(plan_of(program), "50.0% of lanes active");
     free(log);
     sj_close(program);
 }

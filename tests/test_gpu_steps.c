@@ -125,17 +125,11 @@ START_TEST(each_case_gives_the_references_bits) {
 }
 END_TEST
 
-static int depth_of(sj_program *program) {
-    const char *plan = program_describe(program);
-    ck_assert_msg(plan, "%s", sj_error(program));
-    return described_depth(plan);
-}
-
 START_TEST(a_random_loop_gives_the_references_bits) {
     char *spec = random_loop_spec(_i);
     char *schedule = random_loop_schedule(_i);
     Pair pair = open_pair(use_double(_i % VENDOR_COUNT), schedule, spec);
-    int depth = depth_of(pair.fused);
+    int depth = described_depth(plan_of(pair.fused));
     if (depth > 1)
         assert_fuses(pair, depth);
     else
@@ -161,7 +155,7 @@ START_TEST(most_random_loops_are_fused) {
         char *spec = random_loop_spec(seed);
         char *schedule = random_loop_schedule(seed);
         sj_program *program = planned(sj_open_text(spec), schedule);
-        fused += depth_of(program) > 1;
+        fused += described_depth(plan_of(program)) > 1;
         sj_close(program);
         free(spec);
         free(schedule);
@@ -277,8 +271,7 @@ START_TEST(the_lattice_boltzmann_specs_give_the_references_bits) {
 END_TEST
 
 static void assert_plan_says(sj_program *program, const char *schedule, const char *words) {
-    const char *plan = program_describe(planned(program, schedule));
-    ASSERT_MENTIONS(plan, words);
+    EXPECT_CONTAINS(plan_of(planned(program, schedule)), words);
     sj_close(program);
 }
 
@@ -299,7 +292,7 @@ START_TEST(the_workloads_are_fused_only_when_asked) {
     for (int i = 0; i < LENGTH_OF(PATHS); i++) {
         assert_plan_says(sj_open_file(PATHS[i]), "depth=2", " 2 steps fused\n");
         sj_program *program = planned(sj_open_file(PATHS[i]), UNFUSED[i % 2]);
-        ck_assert_ptr_null(strstr(program_describe(program), "fused"));
+        ck_assert_ptr_null(strstr(plan_of(program), "fused"));
         sj_close(program);
     }
 }
@@ -330,7 +323,7 @@ START_TEST(check_says_why_no_more_steps_are_fused) {
 END_TEST
 
 // A quarter of the seeds, since each takes a compile.
-static void add_seeds(TCase *tests, const TTest *test) {
+static void add_some_seeds(TCase *tests, const TTest *test) {
     int first = random_first_seed();
     tcase_add_loop_test(tests, test, first, first + (random_seed_count() + 3) / 4);
 }
@@ -339,7 +332,7 @@ Suite *gpu_steps_suite(void) {
     Suite *suite = suite_create("gpu_steps");
     tcase_add_loop_test(add_case(suite, "cases"), each_case_gives_the_references_bits, 0,
                         VENDOR_COUNT * LENGTH_OF(CASES));
-    add_seeds(add_case(suite, "random"), a_random_loop_gives_the_references_bits);
+    add_some_seeds(add_case(suite, "random"), a_random_loop_gives_the_references_bits);
     TCase *runs = add_case(suite, "runs");
     add_on_each_vendor(runs, whatever_interrupts_a_loop_finds_its_state);
     add_on_each_vendor(runs, a_repeat_is_fused_in_a_call_that_does_not_wait);

@@ -5,8 +5,6 @@
 #include "cli/progress.h"
 #include "command_support.h"
 
-#define QUICKLY "--backend", "tcc"
-
 // One point of `hot` becomes infinite in step 100. `marked` is never finite, and that is no
 // blow-up.
 static void write_unstable_spec(void) {

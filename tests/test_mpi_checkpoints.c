@@ -8,11 +8,6 @@
     "--every=10", "--log=" tag ".csv", "--checkpoint=" tag, "--save=v=" tag "_v{step}.vti",        \
         "--save=wave=" tag "_wave.vti", "--save=line=" tag "_line.vti"
 
-static void expect_success(CommandResult result) {
-    ck_assert_msg(result.status == 0, "status %d:\n%.4000s", result.status, result.err);
-    command_result_free(&result);
-}
-
 START_TEST(a_run_resumes_on_other_counts_of_ranks_and_writes_the_same_files) {
     if (!has_mpi())
         return;

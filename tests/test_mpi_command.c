@@ -10,8 +10,6 @@
 #include "gpu_support.h"
 #include "mpi_support.h"
 
-#define QUICKLY "--backend", "tcc"
-
 // It has uneven parts, corners, components, a staggered field, and a field that ranks hold copies
 // of. No output depends on the order of a sum.
 static const char CUBE[] = "const n = 7, m = 5\n"
@@ -43,14 +41,8 @@ static const char *command(void) {
     return build_path("stenjit");
 }
 
-static CommandResult succeeded(CommandResult result) {
-    ck_assert_msg(result.status == 0, "status %d:\n%.2000s%.4000s", result.status, result.out,
-                  result.err);
-    return result;
-}
-
 static void expect_same_file(const char *a, const char *b) {
-    succeeded(run_program((const char *const[]){"cmp", a, b, NULL}));
+    succeeded(RUN_PROGRAM("cmp", a, b));
 }
 
 static void expect_no_drafts(void) {

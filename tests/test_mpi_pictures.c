@@ -21,9 +21,8 @@ START_TEST(three_ranks_read_and_draw_what_one_process_does) {
                       "Image.fromarray(greys).save('mask.png')");
     EXPECT_STATUS(0, FLAGS, "--save", "solid=solid1.png", "--save", "u=u1.png", "--save",
                   "line=line1.png");
-    CommandResult result = STENJIT_ON_RANKS(3, FLAGS, "--save", "solid=solid3.png", "--save",
-                                            "u=u3.png", "--save", "line=line3.png");
-    ck_assert_msg(result.status == 0, "%s", result.err);
+    CommandResult result = succeeded(STENJIT_ON_RANKS(
+        3, FLAGS, "--save", "solid=solid3.png", "--save", "u=u3.png", "--save", "line=line3.png"));
     ck_assert_int_eq(count_of(result.err, "99 pixels are neither"), 1);
     run_with_pictures("expect('solid3.png', np.array(Image.open('mask.png'))[::-1].T // 128)\n"
                       "for name in 'solid', 'u', 'line':\n"

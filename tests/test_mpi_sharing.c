@@ -10,14 +10,11 @@
     "axis x = " #n " cells " ends " axis y = " #n " cells " ends " axis z = " #n " cells " ends
 #define HEAT " field T boundary T: fill 0 init { T = random(1) } step { T += 0.1 * laplace(T) } "
 
-// It stays valid, as the program is left open.
-static const char *plan_among(int ranks, const char *schedule, const char *spec) {
+static sj_program *open_among(int ranks, const char *schedule, const char *spec) {
     sj_program *program = open_on("tcc", spec);
     sj_set_option(program, "schedule", schedule);
     program_assume_ranks(program, ranks);
-    const char *plan = program_describe(program);
-    ck_assert_msg(plan, "%s", sj_error(program));
-    return plan;
+    return program;
 }
 
 static const struct {
@@ -50,15 +47,15 @@ static const struct {
 };
 
 START_TEST(the_plan_follows_from_the_shape) {
-    const char *plan = plan_among(PLANS[_i].ranks, "depth=0", PLANS[_i].spec);
-    ASSERT_MENTIONS(plan, PLANS[_i].words);
+    EXPECT_CONTAINS(plan_of(open_among(PLANS[_i].ranks, "depth=0", PLANS[_i].spec)),
+                    PLANS[_i].words);
 }
 END_TEST
 
 START_TEST(time_tiles_get_deep_halos) {
-    const char *plan = plan_among(3, "depth=6", CUBE(96, "") HEAT);
-    ASSERT_MENTIONS(plan, "halos for a depth of 6: 1 array, x -6 +6, 884736 bytes in 2 messages");
-    ASSERT_MENTIONS(plan, "time tiles: depth=6");
+    const char *plan = plan_of(open_among(3, "depth=6", CUBE(96, "") HEAT));
+    EXPECT_CONTAINS(plan, "halos for a depth of 6: 1 array, x -6 +6, 884736 bytes in 2 messages");
+    EXPECT_CONTAINS(plan, "time tiles: depth=6");
 }
 END_TEST
 
@@ -68,22 +65,16 @@ static const char *const HUNGRY_SPECS[] = {
                    "step { solve p { k * laplace(p) == 1 } }",
     CUBE(1024, "periodic") " field T step { T = probe(T, x - T, y, z) }"};
 
-static double planned_bytes(int ranks, const char *spec) {
-    const char *label = "memory for a run: ";
-    return strtod(strstr(plan_among(ranks, "default", spec), label) + strlen(label), NULL);
-}
-
 START_TEST(memory_falls_with_the_count_of_ranks) {
-    ck_assert_double_lt(planned_bytes(64, HUNGRY_SPECS[_i]),
-                        planned_bytes(4, HUNGRY_SPECS[_i]) / 10);
+    ck_assert_double_lt(planned_bytes(open_among(64, "default", HUNGRY_SPECS[_i])),
+                        planned_bytes(open_among(4, "default", HUNGRY_SPECS[_i])) / 10);
 }
 END_TEST
 
 static void verify_on(int ranks, const char *parts, const char *schedule, const char *spec) {
-    CommandResult result =
-        STENJIT_ON_RANKS(ranks, "verify", write_scratch("spec.stencil", spec), "--steps", "5",
-                         "--backend", "tcc", "--parts", parts, "--schedule", schedule);
-    ck_assert_msg(result.status == 0, "%s%s", result.out, result.err);
+    expect_success(STENJIT_ON_RANKS(ranks, "verify", write_scratch("spec.stencil", spec), "--steps",
+                                    "5", "--backend", "tcc", "--parts", parts, "--schedule",
+                                    schedule));
 }
 
 #define SOURCES                                                                                    \
@@ -114,8 +105,7 @@ START_TEST(a_halo_may_be_wider_than_a_part) {
 END_TEST
 
 static double number_from(CommandResult result, const char *key) {
-    ck_assert_msg(result.status == 0, "%s", result.err);
-    return json_number(result.out, key);
+    return json_number(succeeded(result).out, key);
 }
 
 // The grids are halved unevenly, and the coarse ones have fewer points than there are ranks.
@@ -156,9 +146,7 @@ END_TEST
 START_TEST(a_host_may_write_fields_and_make_mistakes_between_runs) {
     if (!has_mpi())
         return;
-    CommandResult result =
-        ON_RANKS(2, build_path("tests/mpi-caller"), _i ? use_double(CUDA) : "tcc");
-    ck_assert_msg(result.status == 0, "%s", result.err);
+    expect_success(ON_RANKS(2, build_path("tests/mpi-caller"), _i ? use_double(CUDA) : "tcc"));
 }
 END_TEST
 
@@ -176,8 +164,7 @@ START_TEST(the_ranks_of_a_node_take_its_gpus_in_turn) {
         "export GPU_DOUBLE_LOG=$2.$OMPI_COMM_WORLD_RANK; \"$0\" run \"$2\" --backend $1 && "
         "! grep ^allocate \"$GPU_DOUBLE_LOG\" | grep -v device=$((OMPI_COMM_WORLD_RANK % 2))$ && "
         "grep -q ^allocate \"$GPU_DOUBLE_LOG\"";
-    CommandResult result = ON_RANKS(3, "sh", "-c", line, build_path("stenjit"), backend, path);
-    ck_assert_msg(result.status == 0, "%s%s", result.out, result.err);
+    expect_success(ON_RANKS(3, "sh", "-c", line, build_path("stenjit"), backend, path));
 }
 END_TEST
 
@@ -235,7 +222,7 @@ START_TEST(threads_pinned_to_one_core_draw_a_warning) {
     ck_assert_str_eq(usual.err, "");
     CommandResult forced = ON_RANKS(2, "sh", "-c", pin, "-", command, "run", path, "--backend",
                                     "tcc", "--threads", "4");
-    ASSERT_MENTIONS(forced.err, "pinned a rank's 4 threads to one core");
+    EXPECT_CONTAINS(forced.err, "pinned a rank's 4 threads to one core");
 }
 END_TEST
 

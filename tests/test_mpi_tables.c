@@ -10,9 +10,8 @@ START_TEST(ranks_save_and_load_what_one_process_does) {
         return;
     write_table_spec();
     EXPECT_STATUS(0, RUN, EACH_FIELD("--save", "1.csv"));
-    CommandResult result = STENJIT_ON_RANKS(
-        3, RUN, "--set", "seed=2", EACH_FIELD("--load", "1.csv"), EACH_FIELD("--save", "3.csv"));
-    ck_assert_msg(result.status == 0, "%s", result.err);
+    expect_success(STENJIT_ON_RANKS(3, RUN, "--set", "seed=2", EACH_FIELD("--load", "1.csv"),
+                                    EACH_FIELD("--save", "3.csv")));
     expect_shell_status(0, "for name in θ flux c mask wave S; do\n"
                            "    cmp ${name}1.csv ${name}3.csv || exit\n"
                            "done");
@@ -24,8 +23,8 @@ START_TEST(ranks_load_a_matrix_and_warn_once) {
         return;
     write_table_spec();
     write_scratch("m.txt", "0 1 2 3\n4 5 6 7\n8 9 10 11\n12 13 14 15\n16 17 18 19\n20 21 22 23");
-    CommandResult result = STENJIT_ON_RANKS(3, RUN, "--load", "θ=m.txt", "--save", "θ=m.npy");
-    ck_assert_msg(result.status == 0, "%s", result.err);
+    CommandResult result =
+        succeeded(STENJIT_ON_RANKS(3, RUN, "--load", "θ=m.txt", "--save", "θ=m.npy"));
     ck_assert_int_eq(count_of(result.err, "has no line end"), 1);
     run_numpy("assert (np.load('m.npy') == np.arange(24).reshape(6, 4)).all()");
 }

@@ -14,6 +14,7 @@
 #define TUNE "tune u.stencil --threads 1 --json "
 #define USE_OWN_CACHE "export STENJIT_CACHE=$STENJIT_CACHE-own"
 #define BE_FAULTY USE_OWN_CACHE " IS_FAULTY=1"
+#define IF_FAULTY(action) "if [ \"$IS_FAULTY\" ]; then " action "; fi"
 #define BY_SCHEDULE "t = {each['schedule']: each for each in j['trials']}\n"
 #define ALL_TIMED "assert all(t['status'] == 'timed' for t in j['trials']), j['trials']\n"
 
@@ -37,12 +38,6 @@ static CommandResult on_ranks(int ranks, const char *on_last, const char *argume
     snprintf(line, sizeof line, "if [ $OMPI_COMM_WORLD_RANK = %d ]; then %s; fi; exec \"$0\" %s",
              ranks - 1, on_last, arguments);
     return ON_RANKS(ranks, "sh", "-c", line, build_path("stenjit"));
-}
-
-static CommandResult succeeded(CommandResult result) {
-    ck_assert_msg(result.status == 0, "status %d:\n%.2000s%.4000s", result.status, result.out,
-                  result.err);
-    return result;
 }
 
 static const char *output_of(int ranks, const char *arguments) {
@@ -88,26 +83,12 @@ START_TEST(ranks_with_unlike_work_agree) {
 }
 END_TEST
 
-// On a rank that is faulty, it does `action` to sources that take three rows at once, as no default
-// does.
-static void use_faulty_compiler(const char *action) {
-    char script[512];
-    snprintf(script, sizeof script,
-             "source=$(cat)\n"
-             "if [ \"$IS_FAULTY\" ] && printf %%s \"$source\" | grep -q 'is_inner ? 3 :'\n"
-             "then %s; fi\n"
-             "printf %%s \"$source\" | cc \"$@\"",
-             action);
-    use_compiler_script("faulty-cc", script);
-}
-
 static const struct {
     const char *action, *check;
 } FAULTS[] = {
-    {"echo 'internal compiler error' >&2; exit 1",
+    {IF_FAULTY(CRASH_COMPILER),
      "assert bad['status'] == 'not-compiled' and 'internal compiler error' in bad['reason'], bad"},
-    {"source=$(printf %s \"$source\" | sed 's/is_inner ? 3 :/is_inner ? 4 :/')",
-     "assert bad['status'] == 'wrong' and \"'u'\" in bad['reason'], bad"}};
+    {IF_FAULTY(SPOIL_SOURCE), "assert bad['status'] == 'wrong' and \"'u'\" in bad['reason'], bad"}};
 
 // Nothing is read across the cut, so a wrong result stays on the rank that made it.
 START_TEST(a_candidate_that_fails_on_one_rank_is_skipped_on_all) {
@@ -187,7 +168,7 @@ END_TEST
 
 // A record that cannot be timed loses, whatever the times of the others.
 START_TEST(the_first_rank_alone_replaces_a_record) {
-    use_faulty_compiler("exit 1");
+    use_faulty_compiler(IF_FAULTY("exit 1"));
     store_record(record_on(2, "1x2", "cpu", "unroll=3"));
     CommandResult result = on_ranks(2, BE_FAULTY, TUNE "--backend cpu --parts 1x2 --sweep n=32");
     expect_json(succeeded(result).out, BY_SCHEDULE "assert t['unroll=3']['origin'] == 'record'\n"

@@ -1,14 +1,13 @@
 // Reading and writing .npy files, against those that NumPy writes and reads.
-#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+#include "api_support.h"
 #include "base/numbers.h"
 #include "formats/npy.h"
 #include "numpy.h"
-#include "support.h"
 
 static const ArrayInfo SMALL = {"u", SJ_F64, 3, {2, 3, 4}};
 static const ArrayInfo LARGE = {"u", SJ_F64, 2, {401, 499}};
@@ -72,7 +71,7 @@ static void expect_counting_up(const char *path, const ArrayInfo *array) {
 static void expect_refusal(const char *path, const char *cause) {
     Error error = {""};
     ck_assert_msg(!try_load(path, &SMALL, &error), "%s was loaded", path);
-    ck_assert_msg(strstr(error.message, cause), "no '%s' in: %s", cause, error.message);
+    EXPECT_CONTAINS(error.message, cause);
     ck_assert_int_eq(loaded_count, 0);
 }
 
@@ -81,11 +80,9 @@ static void expect_as_numpy(const char *path) {
     size_t bytes;
     double *expected = (double *)read_whole_file(path, &bytes);
     ck_assert_uint_eq(bytes, (size_t)loaded_count * sizeof(double));
-    for (int64_t i = 0; i < loaded_count; i++) {
-        bool is_same = loaded[i] == expected[i] && !signbit(loaded[i]) == !signbit(expected[i]);
-        if (!is_same && !(isnan(loaded[i]) && isnan(expected[i])))
+    for (int64_t i = 0; i < loaded_count; i++)
+        if (!have_same_bits(loaded[i], expected[i]))
             ck_abort_msg("%s has %a at %d, not %a", path, expected[i], (int)i, loaded[i]);
-    }
     free(expected);
 }
 
@@ -263,7 +260,7 @@ START_TEST(a_source_that_fails_leaves_no_file) {
     Error error = {""};
     ArraySource source = {fail_after_one_part, (void *)&LARGE};
     ck_assert(!save("u.npy", &LARGE, source, &error));
-    ck_assert_ptr_nonnull(strstr(error.message, "no more"));
+    EXPECT_CONTAINS(error.message, "no more");
     ck_assert_int_ne(access("u.npy", F_OK), 0);
 }
 END_TEST

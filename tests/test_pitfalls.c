@@ -153,11 +153,9 @@ static CommandResult disassemble_step(const char *real) {
     const char *path = write_scratch("step.c", source);
     const char *object = scratch_path("step.o");
     sj_close(program);
-    CommandResult compiled = run_program((const char *const[]){
-        "cc", "-O2", "-march=native", "-ffp-contract=off", "-c", path, "-o", object, NULL});
-    ck_assert_msg(compiled.status == 0, "%.4000s", compiled.err);
-    command_result_free(&compiled);
-    return run_program((const char *const[]){"objdump", "-d", "--no-show-raw-insn", object, NULL});
+    expect_success(
+        RUN_PROGRAM("cc", "-O2", "-march=native", "-ffp-contract=off", "-c", path, "-o", object));
+    return RUN_PROGRAM("objdump", "-d", "--no-show-raw-insn", object);
 }
 
 // Returns the first instruction that computes in f64 or widens to it, to be freed, or NULL.
@@ -188,10 +186,8 @@ START_TEST(an_f32_kernel_has_no_f64_instructions) {
 END_TEST
 
 static void enter_comma_locale(void) {
-    CommandResult built = run_program((const char *const[]){
-        "localedef", "-i", "de_DE", "-f", "ISO-8859-1", scratch_path("comma"), NULL});
-    ck_assert_msg(built.status == 0, "%s", built.err);
-    command_result_free(&built);
+    expect_success(
+        RUN_PROGRAM("localedef", "-i", "de_DE", "-f", "ISO-8859-1", scratch_path("comma")));
     setenv("LOCPATH", scratch_path("."), 1);
     ck_assert_ptr_nonnull(setlocale(LC_ALL, "comma"));
     unsetenv("LOCPATH");

@@ -150,9 +150,8 @@ START_TEST(the_prelude_works) {
     FILE *file = start_spec();
     fputs("step { f = laplace(f) / 8 }", file);
     ck_assert_int_eq(fclose(file), 0);
-    CommandResult result = STENJIT("run", scratch_path("extreme.stencil"), "--steps", "1",
-                                   "--backend", BACKEND, "--json");
-    ck_assert_msg(result.status == 0, "%s", result.err);
+    CommandResult result = succeeded(STENJIT("run", scratch_path("extreme.stencil"), "--steps", "1",
+                                             "--backend", BACKEND, "--json"));
     ck_assert_double_eq(json_number(result.out, "answer"), 1);
     command_result_free(&result);
 }

@@ -26,7 +26,7 @@ START_TEST(a_grid_too_large_is_refused_untouched_with_the_bytes_needed) {
     sj_program *program = open_on(BACKEND, CUBE);
     ASSERT_OK(program, sj_set(program, "n", 1e5));
     ck_assert_int_eq(sj_call(program, "init"), SJ_ERROR);
-    ASSERT_MENTIONS(sj_error(program), "memory");
+    EXPECT_CONTAINS(sj_error(program), "memory");
     ck_assert_msg(regexec(&amount, sj_error(program), 0, NULL, 0) == 0, "%s", sj_error(program));
     ck_assert_double_lt(peak_bytes() - before, 200e6);
     sj_close(program);

@@ -104,7 +104,7 @@ START_TEST(a_cache_that_cannot_be_written_draws_its_warning) {
     setenv("STENJIT_CACHE", scratch_path("sums.stencil/cache"), 1);
     CommandResult result = STENJIT("run", path, "--steps", "2");
     ck_assert_int_eq(result.status, 0);
-    ASSERT_MENTIONS(result.err, "will not be kept");
+    EXPECT_CONTAINS(result.err, "will not be kept");
     command_result_free(&result);
 }
 END_TEST

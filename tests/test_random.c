@@ -120,11 +120,6 @@ START_TEST(most_specs_end_finite_and_varied) {
 }
 END_TEST
 
-static void add_seeds(Suite *suite, const char *name, const TTest *test) {
-    int first = random_first_seed();
-    tcase_add_loop_test(add_case(suite, name), test, first, first + random_seed_count());
-}
-
 Suite *random_suite(void) {
     Suite *suite = suite_create("random");
     if (is_backend_tested("cpu")) {

@@ -204,18 +204,17 @@ START_TEST(on_hip) {
 }
 END_TEST
 
-static void add_seeds(Suite *suite, const char *backend, const TTest *test) {
-    int first = random_first_seed();
+static void add_backend(Suite *suite, const char *backend, const TTest *test) {
     if (is_backend_tested(backend))
-        tcase_add_loop_test(add_case(suite, backend), test, first, first + random_seed_count());
+        add_seeds(suite, backend, test);
 }
 
 Suite *random_bound_suite(void) {
     Suite *suite = suite_create("random_bound");
-    add_seeds(suite, "reference", on_reference);
-    add_seeds(suite, "cpu", on_cpu);
-    add_seeds(suite, "tcc", on_tcc);
-    add_seeds(suite, "cuda", on_cuda);
-    add_seeds(suite, "hip", on_hip);
+    add_backend(suite, "reference", on_reference);
+    add_backend(suite, "cpu", on_cpu);
+    add_backend(suite, "tcc", on_tcc);
+    add_backend(suite, "cuda", on_cuda);
+    add_backend(suite, "hip", on_hip);
     return suite;
 }

@@ -14,8 +14,7 @@ static void verify_spec(const char *text, int seed, const char *backend, const c
     char name[64];
     snprintf(name, sizeof name, "random-tiles-%s-%d.stencil", backend, seed);
     const char *path = build_path(name);
-    FILE *file = fopen(path, "w");
-    ck_assert(file && fputs(text, file) >= 0 && fclose(file) == 0);
+    write_whole_file(path, text, strlen(text));
     sj_program *reference = open_on("reference", text);
     ck_assert_msg(sj_run(reference, STEPS) == SJ_OK, "%s: %s", path, sj_error(reference));
     for (int turn = 0; turn < SCHEDULES_FOR_A_SPEC; turn++) {
@@ -69,8 +68,7 @@ START_TEST(most_local_specs_are_tiled) {
         char *text = random_tiled_spec(seed);
         sj_program *program = open_on("cpu", text);
         sj_set_option(program, "schedule", "depth=4");
-        const char *plan = program_describe(program);
-        ck_assert_msg(plan, "%s", sj_error(program));
+        const char *plan = plan_of(program);
         tiled += strstr(plan, "time tiles: depth=4") != NULL;
         uncut += strstr(plan, "ends a pass") == NULL;
         sparse += strstr(plan, "each point runs in") != NULL;
@@ -85,14 +83,13 @@ END_TEST
 
 Suite *random_tiles_suite(void) {
     Suite *suite = suite_create("random_tiles");
-    int first = random_first_seed(), limit = first + random_seed_count();
     if (is_backend_tested("cpu")) {
-        tcase_add_loop_test(add_case(suite, "cpu"), local_specs_on_cpu, first, limit);
+        add_seeds(suite, "cpu", local_specs_on_cpu);
         tcase_add_test(add_case(suite, "generator"), most_local_specs_are_tiled);
     }
     if (is_backend_tested("tcc")) {
-        tcase_add_loop_test(add_case(suite, "tcc"), local_specs_on_tcc, first, limit);
-        tcase_add_loop_test(add_case(suite, "cuts"), any_spec_on_tcc, first, limit);
+        add_seeds(suite, "tcc", local_specs_on_tcc);
+        add_seeds(suite, "cuts", any_spec_on_tcc);
     }
     return suite;
 }

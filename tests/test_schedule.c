@@ -94,13 +94,13 @@ START_TEST(a_kernel_takes_its_own_choice_before_the_common_one) {
     sj_set_option(program, "arch", "sm_90");
     ASSERT_OK(program, sj_set_option(program, "schedule", "block=16x4,2:block=32x2,2:bounds=6"));
     const char *source = sj_source(program);
-    ASSERT_MENTIONS(source, "\nKERNEL(64)");
-    ASSERT_MENTIONS(source, "\nBOUNDED_KERNEL(64, 6)");
-    const char *description = program_describe(program);
+    EXPECT_CONTAINS(source, "\nKERNEL(64)");
+    EXPECT_CONTAINS(source, "\nBOUNDED_KERNEL(64, 6)");
+    const char *description = plan_of(program);
     const char *second = from_kernel(description, "kernel 2 ");
     ck_assert(strstr(from_kernel(description, "kernel 1 "), "block 16x4") < second);
-    ASSERT_MENTIONS(second, "block 32x2");
-    ASSERT_MENTIONS(second, "bounds 6");
+    EXPECT_CONTAINS(second, "block 32x2");
+    EXPECT_CONTAINS(second, "bounds 6");
     sj_close(program);
 }
 END_TEST

@@ -257,8 +257,7 @@ START_TEST(the_plan_names_the_first_method_that_applies) {
         snprintf(spec, sizeof spec,
                  SQUARE("cells") FIELDS("value 0") "step { solve p { %s == f } }", CASES[i][0]);
         sj_program *program = open_on(quick_backend(), spec);
-        const char *plan = program_describe(program);
-        ASSERT_MENTIONS(plan, CASES[i][1]);
+        EXPECT_CONTAINS(plan_of(program), CASES[i][1]);
         sj_close(program);
     }
 }

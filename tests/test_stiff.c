@@ -124,8 +124,7 @@ START_TEST(random_networks_match_the_interpreter_and_keep_their_invariant) {
         assert_close(program, reference, "c");
         assert_close(program, reference, "T");
         ck_assert_double_lt(number_named(program, "drift"), 1e-11);
-        const char *plan = program_describe(program);
-        ASSERT_MENTIONS(plan, SIZES[i].form);
+        EXPECT_CONTAINS(plan_of(program), SIZES[i].form);
         sj_close(program);
         sj_close(reference);
         free(spec);
@@ -279,20 +278,18 @@ START_TEST(the_lowest_failing_cell_is_named) {
         force_threads(program, 3);
         ck_assert_int_eq(sj_run(program, 1), SJ_ERROR);
         const char *error = sj_error(program);
-        ASSERT_MENTIONS(error, "in the cell ix = 4, iy = 2 ");
-        ASSERT_MENTIONS(error, CASES[i][1]);
-        ASSERT_MENTIONS(error, CASES[i][2]);
+        EXPECT_CONTAINS(error, "in the cell ix = 4, iy = 2 ");
+        EXPECT_CONTAINS(error, CASES[i][1]);
+        EXPECT_CONTAINS(error, CASES[i][2]);
         sj_close(program);
     }
 }
 END_TEST
 
-static double planned_bytes(const char *backend, int cells) {
+static double bytes_for_network(const char *backend, int cells) {
     char *spec = random_network(1, 30, 100, cells);
     sj_program *program = open_on(backend, spec);
-    const char *plan = program_describe(program);
-    ASSERT_MENTIONS(plan, "memory for a run: ");
-    double bytes = strtod(strstr(plan, "memory for a run: ") + strlen("memory for a run: "), NULL);
+    double bytes = planned_bytes(program);
     sj_close(program);
     free(spec);
     return bytes;
@@ -300,7 +297,7 @@ static double planned_bytes(const char *backend, int cells) {
 
 START_TEST(work_space_does_not_grow_with_the_grid) {
     enum { MANY = 1 << 18, FIELDS = 32 };
-    double added = planned_bytes(BACKEND, 2 * MANY) - planned_bytes(BACKEND, MANY);
+    double added = bytes_for_network(BACKEND, 2 * MANY) - bytes_for_network(BACKEND, MANY);
     ck_assert_double_eq_tol(added / MANY / sizeof(double), FIELDS, 0.1);
 }
 END_TEST

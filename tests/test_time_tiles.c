@@ -59,8 +59,8 @@ static void assert_as_reference(sj_program *program, const char *spec, int64_t s
 START_TEST(sources_and_receivers_join_a_pass) {
     const Case *each = &CASES[_i];
     sj_program *program = open_with("cpu", SMALL_TILES, 3, each->spec);
-    const char *plan = program_describe(program);
-    ASSERT_MENTIONS(plan, each->says);
+    const char *plan = plan_of(program);
+    EXPECT_CONTAINS(plan, each->says);
     ck_assert_msg((strstr(plan, "ends a pass") != NULL) == each->is_cut, "%s", plan);
     assert_as_reference(program, each->spec, 17);
     sj_close(program);
@@ -118,8 +118,7 @@ START_TEST(a_proc_is_tiled_on_bound_arrays) {
             arrays[i][j] = j * j % 17;
         sj_bind(program, "u", arrays[i], SJ_F64, SJ_HOST, 2, SIZES(NX, NY), SIZES(1, PITCH));
         ASSERT_OK(program, sj_call(program, "smooth"));
-        const char *plan = program_describe(program);
-        ASSERT_MENTIONS(plan, i ? "no kernels" : "time tiles: depth=6");
+        EXPECT_CONTAINS(plan_of(program), i ? "no kernels" : "time tiles: depth=6");
         sj_close(program);
     }
     ck_assert_mem_eq(arrays[0], arrays[1], sizeof arrays[0]);
@@ -148,22 +147,18 @@ static const Choice CHOICES[] = {
 START_TEST(check_says_what_was_chosen_and_why) {
     const Choice *choice = &CHOICES[_i];
     sj_program *program = open_with("cpu", choice->schedule, choice->threads, choice->spec);
-    const char *plan = program_describe(program);
-    ASSERT_MENTIONS(plan, choice->says);
+    EXPECT_CONTAINS(plan_of(program), choice->says);
     sj_close(program);
 }
 END_TEST
 
 START_TEST(tiles_take_no_further_array) {
-    char *memory[2];
-    for (int i = 0; i < 2; i++) {
-        sj_program *program = open_with("cpu", i ? "depth=0" : SMALL_TILES, 2, CASES[0].spec);
-        memory[i] = strdup(strstr(program_describe(program), "memory for a run"));
-        sj_close(program);
-    }
-    ck_assert_str_eq(memory[0], memory[1]);
-    free(memory[0]);
-    free(memory[1]);
+    sj_program *tiled = open_with("cpu", SMALL_TILES, 2, CASES[0].spec);
+    sj_program *untiled = open_with("cpu", "depth=0", 2, CASES[0].spec);
+    ck_assert_str_eq(strstr(plan_of(tiled), "memory for a run"),
+                     strstr(plan_of(untiled), "memory for a run"));
+    sj_close(tiled);
+    sj_close(untiled);
 }
 END_TEST
 

@@ -164,10 +164,7 @@ static void fill_with_noise(const FortranArray *array) {
 }
 
 static void write_and_free(FortranArray *array) {
-    FILE *file = fopen(array->name, "wb");
-    ck_assert_ptr_nonnull(file);
-    ck_assert_uint_eq(fwrite(array->data, 1, array->bytes, file), array->bytes);
-    ck_assert_int_eq(fclose(file), 0);
+    write_whole_file(array->name, array->data, array->bytes);
     free(array->data);
 }
 

@@ -170,21 +170,9 @@ START_TEST(no_schedule_of_a_random_spec_is_rejected) {
 }
 END_TEST
 
-// A compiler that does `action` to sources that take three rows at once, as no default does.
-static void use_faulty_compiler(const char *action) {
-    char script[512];
-    snprintf(script, sizeof script,
-             "source=$(cat)\n"
-             "if printf %%s \"$source\" | grep -q 'is_inner ? 3 :'; then %s; fi\n"
-             "printf %%s \"$source\" | cc \"$@\"",
-             action);
-    use_compiler_script("faulty-cc", script);
-}
-
 static const struct {
     const char *action, *reason;
-} FAULTS[] = {{"echo 'internal compiler error' >&2; exit 1", "internal compiler error"},
-              {"source=$(printf %s \"$source\" | sed 's/is_inner ? 3 :/is_inner ? 4 :/')", "'u'"}};
+} FAULTS[] = {{CRASH_COMPILER, "internal compiler error"}, {SPOIL_SOURCE, "'u'"}};
 
 START_TEST(a_candidate_that_the_compiler_spoils_is_skipped) {
     use_faulty_compiler(FAULTS[_i].action);
@@ -195,7 +183,7 @@ START_TEST(a_candidate_that_the_compiler_spoils_is_skipped) {
                                          "step { u += 0.1 * laplace(u) }");
     sj_sweep(program, "unroll", "1,3");
     ASSERT_OK(program, sj_tune(program, 20, 2));
-    ASSERT_MENTIONS(reason_for(program, "unroll=3"), FAULTS[_i].reason);
+    EXPECT_CONTAINS(reason_for(program, "unroll=3"), FAULTS[_i].reason);
     double seconds;
     ck_assert_str_eq(sj_trial(program, 2, &seconds, NULL), "unroll=3");
     ck_assert_double_nan(seconds);

@@ -1,5 +1,4 @@
 // Tuning records: what their key covers, and how they stand up to damage, moves and other writers.
-#include <glob.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -8,6 +7,7 @@
 #include "api_support.h"
 #include "command_support.h"
 #include "record_support.h"
+#include "tiny_kernels.h"
 #include "tune/record_store.h"
 
 #define AXES "axis x = 20 cells periodic; axis y = 30 cells\n"
@@ -29,15 +29,6 @@ static void set_up(void) {
 static void assert_schedule(sj_program *program, const char *expected) {
     ck_assert_pstr_eq(sj_schedule(program), expected);
     sj_close(program);
-}
-
-static int count_files(const char *ending) {
-    char pattern[1024];
-    glob_t found;
-    snprintf(pattern, sizeof pattern, "%s/tuning/*%s", getenv("STENJIT_CACHE"), ending);
-    int count = glob(pattern, 0, NULL, &found) == 0 ? (int)found.gl_pathc : 0;
-    globfree(&found);
-    return count;
 }
 
 START_TEST(names_numbers_and_what_surrounds_the_step_do_not_count) {
@@ -183,7 +174,7 @@ START_TEST(parallel_writers_never_show_a_reader_half_a_record) {
         ck_assert_int_gt(wait(&status), 0);
         ck_assert_int_eq(status, 0);
     }
-    ck_assert_int_eq(count_files(""), 1);
+    ck_assert_int_eq(count_scratch_files("cache/tuning/*"), 1);
 }
 END_TEST
 

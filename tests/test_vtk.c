@@ -1,8 +1,6 @@
 // .vti and .pvd files, as VTK's own reader sees them.
 #include "command_support.h"
 
-#define QUICKLY "--backend", "tcc"
-
 // read(path) gives the image, and its one array with the shape of a .npy file but for axes of
 // size 1.
 #define VTK_READER                                                                                 \

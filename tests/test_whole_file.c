@@ -10,7 +10,6 @@
 
 #include "base/whole_file.h"
 #include "formats/series.h"
-#include "numpy.h"
 #include "support.h"
 
 enum { NOBODY = 65534 };
@@ -27,16 +26,10 @@ static void save(const char *path, const char *text) {
     ck_assert_msg(whole_file_write(path, write_text, (void *)text, &error), "%s", error.message);
 }
 
-static void expect_text(const char *path, const char *expected) {
-    char *text = read_whole_file(path, NULL);
-    ck_assert_str_eq(text, expected);
-    free(text);
-}
-
 static void expect_refusal(const char *pattern, const char *cause) {
     Error error = {""};
     ck_assert_msg(!series_check(pattern, &error), "%s was accepted", pattern);
-    ck_assert_msg(strstr(error.message, cause), "no '%s' in: %s", cause, error.message);
+    EXPECT_CONTAINS(error.message, cause);
 }
 
 static mode_t mode_of(const char *path) {
@@ -58,7 +51,7 @@ static int count_files(void) {
 static bool write_and_watch(void *context, FILE *file, Error *error) {
     write_text("new", file, error);
     fflush(file);
-    expect_text(context, "old");
+    expect_file(context, "old");
     return true;
 }
 
@@ -66,7 +59,7 @@ START_TEST(the_old_file_stays_until_the_new_one_is_whole) {
     save("a", "old");
     Error error = {""};
     ck_assert(whole_file_write("a", write_and_watch, "a", &error));
-    expect_text("a", "new");
+    expect_file("a", "new");
     ck_assert_int_eq(count_files(), 1);
 }
 END_TEST
@@ -82,7 +75,7 @@ START_TEST(a_failed_write_leaves_the_old_file_and_nothing_else) {
     setrlimit(RLIMIT_FSIZE, &usual);
     ck_assert(!is_written);
     ck_assert_str_eq(error.message, "cannot write 'a': File too large");
-    expect_text("a", "old");
+    expect_file("a", "old");
     ck_assert_int_eq(count_files(), 1);
 }
 END_TEST
@@ -102,9 +95,9 @@ START_TEST(links_are_followed_even_to_a_file_that_does_not_exist) {
     ck_assert_int_eq(symlink("folder/inner", "outer"), 0);
     ck_assert_int_eq(symlink("real", "folder/inner"), 0);
     save("outer", "first");
-    expect_text("folder/real", "first");
+    expect_file("folder/real", "first");
     save("outer", "second");
-    expect_text("folder/real", "second");
+    expect_file("folder/real", "second");
     ck_assert(S_ISLNK(mode_of("outer")) && S_ISLNK(mode_of("folder/inner")));
 }
 END_TEST
@@ -125,7 +118,7 @@ START_TEST(the_longest_file_name_can_be_saved) {
     char name[NAME_MAX + 2] = "";
     memset(name, 'a', NAME_MAX);
     save(name, "text");
-    expect_text(name, "text");
+    expect_file(name, "text");
     name[NAME_MAX] = 'a';
     expect_refusal(name, "too long");
 }

@@ -56,7 +56,7 @@ void isolate_compilers(void) {
     ck_assert_msg(target_describe(&this_cpu, NULL, &error), "%s", error.message);
     ck_assert_int_eq(mkdir(scratch_path("tmp"), 0777), 0);
     setenv("TMPDIR", scratch_path("tmp"), 1);
-    setenv("STENJIT_CACHE", scratch_path("cache"), 1);
+    use_cold_cache();
     unsetenv("STENJIT_CACHE_MB");
     unsetenv("STENJIT_CC");
 }
@@ -68,6 +68,16 @@ const char *use_compiler_script(const char *name, const char *body) {
     ck_assert_int_eq(chmod(path, 0755), 0);
     setenv("STENJIT_CC", path, 1);
     return path;
+}
+
+void use_faulty_compiler(const char *action) {
+    char script[512];
+    snprintf(script, sizeof script,
+             "source=$(cat)\n"
+             "if printf %%s \"$source\" | grep -q 'is_inner ? 3 :'; then %s; fi\n"
+             "printf %%s \"$source\" | cc \"$@\"",
+             action);
+    use_compiler_script("faulty-cc", script);
 }
 
 int count_scratch_files(const char *pattern) {

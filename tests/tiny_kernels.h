@@ -32,6 +32,12 @@ void isolate_compilers(void);
 // Writes a shell script into the scratch folder, and makes it the compiler.
 const char *use_compiler_script(const char *name, const char *body);
 
+// One that does `action`, a line of shell, to sources that take three rows at once, as no default
+// does.
+void use_faulty_compiler(const char *action);
+#define CRASH_COMPILER "echo 'internal compiler error' >&2; exit 1"
+#define SPOIL_SOURCE "source=$(printf %s \"$source\" | sed 's/is_inner ? 3 :/is_inner ? 4 :/')"
+
 // The number of paths that match a pattern relative to the scratch folder.
 int count_scratch_files(const char *pattern);
 

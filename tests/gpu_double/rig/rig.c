@@ -147,7 +147,7 @@ int rig_run(const char *kernel, unsigned blocks, unsigned threads, void *out, vo
 
 static void assert_file_holds(const char *name, const char *text) {
     char *contents = read_whole_file(scratch_path(name), NULL);
-    ck_assert_msg(strstr(contents, text), "no \"%s\" in: %.4000s", text, contents);
+    EXPECT_CONTAINS(contents, text);
     free(contents);
 }
 
