@@ -9,8 +9,6 @@
         "--save=wave=" tag "_wave.vti", "--save=line=" tag "_line.vti"
 
 START_TEST(a_run_resumes_on_other_counts_of_ranks_and_writes_the_same_files) {
-    if (!has_mpi())
-        return;
     write_scratch("restless.stencil", RESTLESS_SPEC);
     EXPECT_STATUS(0, RESTLESS, RECORDING("one"));
     expect_success(STENJIT_ON_RANKS(4, RESTLESS, RECORDING("many"), "--steps=10", "--parts=2x2"));
@@ -23,8 +21,6 @@ START_TEST(a_run_resumes_on_other_counts_of_ranks_and_writes_the_same_files) {
 END_TEST
 
 START_TEST(damage_in_one_ranks_part_is_one_error) {
-    if (!has_mpi())
-        return;
     write_scratch("restless.stencil", RESTLESS_SPEC);
     EXPECT_STATUS(0, RESTLESS, "--checkpoint=state");
     run_numpy("bytes = np.fromfile('state', 'u1')\nbytes[-1] ^= 1\nbytes.tofile('state')");
@@ -33,8 +29,6 @@ START_TEST(damage_in_one_ranks_part_is_one_error) {
 END_TEST
 
 START_TEST(a_blow_up_on_one_rank_stops_all_and_spares_the_checkpoint) {
-    if (!has_mpi())
-        return;
     write_scratch("unstable.stencil", "axis x = 12 cells\nfield u\nrun 1e15 steps\n"
                                       "step { u += 1 / (abs(istep - 25) + 11 - ix) }\n");
     expect_one_error(STENJIT_ON_RANKS(3, "run", "unstable.stencil", "--backend=tcc", "--every=10",
@@ -49,8 +43,6 @@ END_TEST
 
 // Only the last rank gets the signals, from a shell that runs beside it.
 START_TEST(a_signal_to_one_rank_makes_all_write_a_checkpoint) {
-    if (!has_mpi())
-        return;
     write_scratch("signalled", "await() { until [ -e $1 ]; do sleep 0.02; done; }\n"
                                "if [ $OMPI_COMM_WORLD_RANK = 2 ]; then\n"
                                "    (await log.csv; kill -USR1 $$; await state; kill -TERM $$) &\n"

@@ -25,8 +25,6 @@ static const char *compare_seeds(int ranks, const char *kind, const char *backen
 }
 
 START_TEST(random_specs_have_one_ranks_bits) {
-    if (!has_mpi())
-        return;
     int first = 100 * RANK_COUNTS[_i] + random_first_seed();
     const char *any = compare_seeds(RANK_COUNTS[_i], "any", "tcc", first, random_seed_count());
     const char *local = compare_seeds(RANK_COUNTS[_i], "local", "tcc", first, random_seed_count());
@@ -39,28 +37,24 @@ END_TEST
 
 // A stored let of this one reads a field at its own index, beyond the end of a periodic axis.
 START_TEST(an_image_is_not_the_point_itself) {
-    if (has_mpi())
-        compare_seeds(8, "any", "tcc", 831, 1);
+    compare_seeds(8, "any", "tcc", 831, 1);
 }
 END_TEST
 
 START_TEST(vector_code_has_them_too) {
-    if (has_mpi())
-        compare_seeds(2 + _i, _i ? "any" : "local", "cpu", random_first_seed(), 2);
+    compare_seeds(2 + _i, _i ? "any" : "local", "cpu", random_first_seed(), 2);
 }
 END_TEST
 
 START_TEST(gpus_have_them_too) {
-    if (has_mpi())
-        compare_seeds(2, _i ? "any" : "local", use_double((Vendor)_i), random_first_seed(), 2);
+    compare_seeds(2, _i ? "any" : "local", use_double((Vendor)_i), random_first_seed(), 2);
 }
 END_TEST
 
 static void check_on_ranks(const char *path, int ranks) {
     Report report;
     report_open(&report);
-    if (has_mpi())
-        check_spec(&report, (SpecRun){path, path, "tcc", .quick = true, .ranks = ranks});
+    check_spec(&report, (SpecRun){path, path, "tcc", .quick = true, .ranks = ranks});
     report_close(&report);
 }
 

@@ -14,8 +14,6 @@ static const char SPEC[] = "axis x = 11 cells\naxis y = 9 cells\naxis z = 4 cell
         "--slice", "iy=7"
 
 START_TEST(three_ranks_read_and_draw_what_one_process_does) {
-    if (!has_mpi())
-        return;
     write_scratch("spec.stencil", SPEC);
     run_with_pictures("greys = np.random.default_rng(1).integers(1, 255, (9, 11), np.uint8)\n"
                       "Image.fromarray(greys).save('mask.png')");

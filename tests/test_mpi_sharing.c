@@ -82,8 +82,6 @@ static void verify_on(int ranks, const char *parts, const char *schedule, const 
     "u += deposit(1 + istep, 6.2, 5.9)   u += deposit(0.5, 11.9, 0.1) }"
 
 START_TEST(a_source_may_lie_on_a_corner_between_ranks) {
-    if (!has_mpi())
-        return;
     verify_on(4, "2x2", "default", "axis x = 12 cells axis y = 12 cells" SOURCES);
     verify_on(4, "2x2", "depth=3", "axis x = 12 cells axis y = 12 cells" SOURCES);
     verify_on(
@@ -97,8 +95,6 @@ START_TEST(a_halo_may_be_wider_than_a_part) {
     const char *spec = "axis x = 7 cells periodic axis y = 5 nodes field u "
                        "boundary u { y.lo: value x y.hi: gradient 1 } init { u = random(1) } "
                        "step { u += 0.01 * laplace(u, 16) + u[ix-9, iy+3] / 4 }";
-    if (!has_mpi())
-        return;
     verify_on(6, "6x1", "default", spec);
     verify_on(6, "2x3", "depth=2", spec);
 }
@@ -117,8 +113,6 @@ START_TEST(multigrid_takes_as_many_iterations) {
         "init { k = (x - 60)^2 + (y - 30)^2 < 400 ? 1000 : 1 "
         "solve p { sdiff(avg(k, x) * sdiff(p, x), x) + sdiff(avg(k, y) * sdiff(p, y), y) == 1 } } "
         "output count = iterations output least = minval(p)");
-    if (!has_mpi())
-        return;
     CommandResult lone = STENJIT("run", path, "--backend", "tcc", "--json");
     CommandResult shared =
         STENJIT_ON_RANKS(6, "run", path, "--backend", "tcc", "--json", "--parts", "3x2");
@@ -132,8 +126,6 @@ START_TEST(ranks_compile_each_kernel_once) {
         "spec.stencil",
         CUBE(24, "periodic") " field T "
                              "init { T = x * random(1) } step { T += 0.1 * laplace(T) }");
-    if (!has_mpi())
-        return;
     use_cold_cache();
     const char *const run[] = {"run", path, "--backend", "cpu", "--steps", "1", "--json", NULL};
     double lone = number_from(run_stenjit(run), "compiled");
@@ -144,20 +136,12 @@ START_TEST(ranks_compile_each_kernel_once) {
 END_TEST
 
 START_TEST(a_host_may_write_fields_and_make_mistakes_between_runs) {
-    if (!has_mpi())
-        return;
     expect_success(ON_RANKS(2, build_path("tests/mpi-caller"), _i ? use_double(CUDA) : "tcc"));
 }
 END_TEST
 
-static void expect_failure(CommandResult result, const char *words) {
-    expect_one_error(result, 1, words);
-}
-
 START_TEST(the_ranks_of_a_node_take_its_gpus_in_turn) {
     const char *path = write_scratch("spec.stencil", CUBE(4, "") HEAT "run 1 steps");
-    if (!has_mpi())
-        return;
     const char *backend = use_double((Vendor)_i);
     setenv("GPU_DOUBLE_DEVICES", "2", 1);
     const char *line =
@@ -173,25 +157,23 @@ START_TEST(a_cell_that_fails_is_named_by_its_place_in_the_whole_grid) {
         "spec.stencil",
         "axis x = 9 cells axis y = 4 cells field u init { u = ix + iy == 9 && ix >= 7 ? 9 : 0 } "
         "step { integrate 1 with method = stiff { ddt(u) = u^2 } } run 1 steps");
-    if (has_mpi())
-        expect_failure(STENJIT_ON_RANKS(4, "run", path, "--backend", "tcc", "--parts", "2x2"),
-                       "ix = 7, iy = 2");
+    expect_one_error(STENJIT_ON_RANKS(4, "run", path, "--backend", "tcc", "--parts", "2x2"), 1,
+                     "ix = 7, iy = 2");
 }
 END_TEST
 
 START_TEST(ranks_with_different_programs_are_refused) {
     const char *path = write_scratch("spec.stencil", CUBE(8, "") HEAT "run 1 steps");
     const char *other = write_scratch("other.stencil", CUBE(8, "") HEAT "run 2 steps");
-    if (!has_mpi())
-        return;
     const char *command = build_path("stenjit");
-    expect_failure(ON_RANKS(1, command, "run", path, ":", "-np", "1", command, "run", other),
-                   "different specs");
-    expect_failure(ON_RANKS(1, command, "run", path, "--backend", "cpu", ":", "-np", "1", command,
-                            "run", path, "--backend", "tcc"),
-                   "different back ends");
-    expect_failure(STENJIT_ON_RANKS(2, "run", path, "--parts", "2x2x1"), "into 4, but there are 2");
-    expect_failure(STENJIT_ON_RANKS(2, "run", path, "--parts", "2"), "(x, y, z)");
+    expect_one_error(ON_RANKS(1, command, "run", path, ":", "-np", "1", command, "run", other), 1,
+                     "different specs");
+    expect_one_error(ON_RANKS(1, command, "run", path, "--backend", "cpu", ":", "-np", "1", command,
+                              "run", path, "--backend", "tcc"),
+                     1, "different back ends");
+    expect_one_error(STENJIT_ON_RANKS(2, "run", path, "--parts", "2x2x1"), 1,
+                     "into 4, but there are 2");
+    expect_one_error(STENJIT_ON_RANKS(2, "run", path, "--parts", "2"), 1, "(x, y, z)");
 }
 END_TEST
 
@@ -200,20 +182,16 @@ START_TEST(a_gpu_that_fails_on_one_rank_ends_them_all) {
     const char *path =
         write_scratch("spec.stencil", "axis x = 4 cells periodic axis y = 4 cells "
                                       "periodic field u step { u = ifft(fft(u)) } run 1e15 steps");
-    if (!has_mpi())
-        return;
     const char *backend = use_double(CUDA), *command = build_path("stenjit");
-    expect_failure(ON_RANKS(1, command, "run", path, "--backend", backend, ":", "-np", "1", "env",
-                            "GPU_DOUBLE_FAULT=fft_call", command, "run", path, "--backend",
-                            backend),
-                   "run a transform");
+    expect_one_error(ON_RANKS(1, command, "run", path, "--backend", backend, ":", "-np", "1", "env",
+                              "GPU_DOUBLE_FAULT=fft_call", command, "run", path, "--backend",
+                              backend),
+                     1, "run a transform");
 }
 END_TEST
 
 START_TEST(threads_pinned_to_one_core_draw_a_warning) {
     const char *path = write_scratch("spec.stencil", CUBE(8, "") HEAT "run 1 steps");
-    if (!has_mpi())
-        return;
     const char *pin = "exec taskset -c \"$(taskset -cp $$ | grep -o '[0-9]*$')\" \"$@\"";
     const char *command = build_path("stenjit");
     CommandResult usual =

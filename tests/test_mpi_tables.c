@@ -6,8 +6,6 @@
 #define RUN "run", TABLE_SPEC, "--backend", "tcc"
 
 START_TEST(ranks_save_and_load_what_one_process_does) {
-    if (!has_mpi())
-        return;
     write_table_spec();
     EXPECT_STATUS(0, RUN, EACH_FIELD("--save", "1.csv"));
     expect_success(STENJIT_ON_RANKS(3, RUN, "--set", "seed=2", EACH_FIELD("--load", "1.csv"),
@@ -19,8 +17,6 @@ START_TEST(ranks_save_and_load_what_one_process_does) {
 END_TEST
 
 START_TEST(ranks_load_a_matrix_and_warn_once) {
-    if (!has_mpi())
-        return;
     write_table_spec();
     write_scratch("m.txt", "0 1 2 3\n4 5 6 7\n8 9 10 11\n12 13 14 15\n16 17 18 19\n20 21 22 23");
     CommandResult result =
@@ -31,8 +27,6 @@ START_TEST(ranks_load_a_matrix_and_warn_once) {
 END_TEST
 
 START_TEST(a_point_that_one_rank_lacks_stops_them_all) {
-    if (!has_mpi())
-        return;
     write_table_spec();
     EXPECT_STATUS(0, RUN, "--save", "θ=whole.csv");
     expect_shell_status(0, "head -n -1 whole.csv >short.csv");

@@ -192,8 +192,7 @@ static const Case CASES[] = {
 };
 
 START_TEST(ranks_match_one_process_and_exact_values) {
-    if (has_mpi())
-        check_case(&CASES[_i], "tcc");
+    check_case(&CASES[_i], "tcc");
 }
 END_TEST
 
@@ -206,8 +205,7 @@ static const Case GPU_CASES[] = {
 };
 
 START_TEST(gpus_match_one_process_and_exact_values) {
-    if (has_mpi())
-        check_case(&GPU_CASES[_i], use_double(_i % 2 ? HIP : CUDA));
+    check_case(&GPU_CASES[_i], use_double(_i % 2 ? HIP : CUDA));
 }
 END_TEST
 

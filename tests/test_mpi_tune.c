@@ -35,9 +35,9 @@ static void set_up(void) {
 // The last rank first runs a line of shell.
 static CommandResult on_ranks(int ranks, const char *on_last, const char *arguments) {
     char line[1024];
-    snprintf(line, sizeof line, "if [ $OMPI_COMM_WORLD_RANK = %d ]; then %s; fi; exec \"$0\" %s",
-             ranks - 1, on_last, arguments);
-    return ON_RANKS(ranks, "sh", "-c", line, build_path("stenjit"));
+    snprintf(line, sizeof line, "if [ $R = %d ]; then %s; fi; exec \"$0\" %s", ranks - 1, on_last,
+             arguments);
+    return shell_on_ranks(ranks, line);
 }
 
 static const char *output_of(int ranks, const char *arguments) {
@@ -195,8 +195,7 @@ START_TEST(a_mistake_is_reported_once) {
     static const char *const MISTAKES[][2] = {{TUNE "--sweep unroll=99", "1 to 8"},
                                               {TUNE "--log missing/log.csv", "missing"}};
     CommandResult result = on_ranks(3, ":", MISTAKES[_i][0]);
-    const char *error = strstr(result.err, "error: ");
-    ck_assert_msg(result.status && error && !strstr(error + 1, "error: "), "%s", result.err);
+    ck_assert_msg(result.status && count_of(result.err, "error: ") == 1, "%s", result.err);
     EXPECT_CONTAINS(result.err, MISTAKES[_i][1]);
 }
 END_TEST
@@ -212,8 +211,6 @@ Suite *mpi_tune_suite(void) {
     tcase_add_checked_fixture(tests, set_up, NULL);
     suite_add_tcase(suite, tests);
     tcase_add_test(tests, a_search_starts_from_other_parts_but_not_from_a_lone_process);
-    if (!mpi_is_built())
-        return suite;
     tcase_add_test(tests, halos_of_any_depth_give_the_defaults_result);
     tcase_add_test(tests, a_search_finds_no_schedule_wrong_and_skips_vast_halos);
     tcase_add_loop_test(tests, ranks_with_unlike_work_agree, 0, LENGTH_OF(AWKWARD_STEPS));

@@ -1,5 +1,5 @@
-// A program for the suite mpi_command to run on several ranks. Its argument names what it tries of
-// libstenjit_mpi that no spec can reach. It aborts if a check fails.
+// A program for the suites mpi_library and mpi_command to run on several ranks. Its argument names
+// what it tries of libstenjit_mpi that no spec can reach. It aborts if a check fails.
 #include <limits.h>
 #include <sched.h>
 #include <stdio.h>
