@@ -1,4 +1,4 @@
-// The cache of compiled kernels: keys, damage, other processes, and the size bound.
+// The cache of compiled kernels: its keys, damage, other processes, and places that it cannot use.
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
@@ -6,64 +6,12 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/numbers.h"
-#include "jit/cache.h"
-#include "support.h"
-#include "tiny_kernels.h"
+#include "cache_support.h"
 
-enum { HOUR = 60 * 60, WEEK = 7 * 24 * HOUR, NOBODY = 65534 };
-
-typedef struct {
-    int count;
-    const char *paths[8];
-    CacheEntry newest;
-} Listing;
-
-static int build(int value) {
-    return build_answer(&SYSTEM_COMPILER, value);
-}
-
-static void note_entry(void *context, const CacheEntry *entry) {
-    Listing *listing = context;
-    char relative[128];
-    snprintf(relative, sizeof relative, "cache/binaries/%s", entry->name);
-    ck_assert_int_lt(listing->count, COUNT_OF(listing->paths));
-    listing->paths[listing->count++] = scratch_path(relative);
-    listing->newest = *entry;
-}
-
-static Listing list_entries(void) {
-    Listing listing = {0};
-    Error error = {0};
-    ck_assert_msg(cache_list(note_entry, &listing, &error), "%s", error.message);
-    return listing;
-}
-
-static int clear(void) {
-    int removed = -1;
-    Error error = {0};
-    ck_assert_msg(cache_clear(&removed, &error), "%s", error.message);
-    return removed;
-}
-
-static void set_age(const char *path, int seconds) {
-    struct timespec then = {.tv_sec = time(NULL) - seconds};
-    ck_assert_int_eq(utimensat(AT_FDCWD, path, (struct timespec[]){then, then}, 0), 0);
-}
-
-static const char *plant_file(const char *name, off_t bytes, int age) {
-    const char *path = write_scratch(name, "");
-    ck_assert_int_eq(truncate(path, bytes), 0);
-    set_age(path, age);
-    return path;
-}
-
-static bool exists(const char *path) {
-    return access(path, F_OK) == 0;
-}
+enum { NOBODY = 65534 };
 
 static void expect_directory(const char *expected) {
     char path[PATH_MAX];
@@ -88,7 +36,7 @@ START_TEST(the_environment_places_the_cache) {
 END_TEST
 
 START_TEST(only_missing_sources_are_built) {
-    ck_assert_int_eq(build(2), 1);
+    ck_assert_int_eq(build_cached(2), 1);
     AnswerSource texts[] = {answer_source(1), answer_source(2), answer_source(3)};
     const char *sources[] = {texts[0].text, texts[1].text, texts[2].text};
     BuildJob job = kernel_job(sources, 3, NULL);
@@ -96,7 +44,7 @@ START_TEST(only_missing_sources_are_built) {
     ck_assert(SYSTEM_COMPILER.build(&job, &error));
     ck_assert_int_eq(job.built, 2);
     for (int value = 1; value <= 3; value++)
-        ck_assert_int_eq(build(value), 0);
+        ck_assert_int_eq(build_cached(value), 0);
     ck_assert_int_eq(kernel_warnings.count, 0);
 }
 END_TEST
@@ -121,14 +69,14 @@ START_TEST(another_processor_has_another_key) {
 END_TEST
 
 START_TEST(another_compiler_has_another_key) {
-    ck_assert_int_eq(build(1), 1);
+    ck_assert_int_eq(build_cached(1), 1);
     setenv("STENJIT_CC", "cc -g", 1);
-    ck_assert_int_eq(build(1), 1);
+    ck_assert_int_eq(build_cached(1), 1);
     const char *script = use_compiler_script("compiler", "exec cc \"$@\"");
-    ck_assert_int_eq(build(1), 1);
-    ck_assert_int_eq(build(1), 0);
+    ck_assert_int_eq(build_cached(1), 1);
+    ck_assert_int_eq(build_cached(1), 0);
     set_age(script, HOUR);
-    ck_assert_int_eq(build(1), 1);
+    ck_assert_int_eq(build_cached(1), 1);
 }
 END_TEST
 
@@ -137,17 +85,11 @@ START_TEST(a_compiler_behind_a_wrapper_is_in_the_key) {
     char command[PATH_MAX];
     snprintf(command, sizeof command, "env %s", script);
     setenv("STENJIT_CC", command, 1);
-    ck_assert_int_eq(build(1), 1);
+    ck_assert_int_eq(build_cached(1), 1);
     set_age(script, HOUR);
-    ck_assert_int_eq(build(1), 1);
+    ck_assert_int_eq(build_cached(1), 1);
 }
 END_TEST
-
-static off_t size_of(const char *path) {
-    struct stat status;
-    ck_assert_int_eq(stat(path, &status), 0);
-    return status.st_size;
-}
 
 static void flip_byte(const char *path, off_t offset) {
     int file = open(path, O_RDWR);
@@ -163,7 +105,7 @@ static void empty(const char *path) {
 }
 
 static void cut_in_half(const char *path) {
-    ck_assert_int_eq(truncate(path, size_of(path) / 2), 0);
+    ck_assert_int_eq(truncate(path, bytes_in_file(path) / 2), 0);
 }
 
 static void extend_hugely(const char *path) {
@@ -171,11 +113,11 @@ static void extend_hugely(const char *path) {
 }
 
 static void flip_in_binary(const char *path) {
-    flip_byte(path, size_of(path) / 2);
+    flip_byte(path, bytes_in_file(path) / 2);
 }
 
 static void flip_in_seal(const char *path) {
-    flip_byte(path, size_of(path) - 1);
+    flip_byte(path, bytes_in_file(path) - 1);
 }
 
 static void replace_with_folder(const char *path) {
@@ -194,7 +136,7 @@ static void replace_with_broken_link(const char *path) {
 
 static void replace_with_other_entry(const char *path) {
     ck_assert_int_eq(unlink(path), 0);
-    ck_assert_int_eq(build(99), 1);
+    ck_assert_int_eq(build_cached(99), 1);
     ck_assert_int_eq(rename(list_entries().paths[0], path), 0);
 }
 
@@ -211,23 +153,23 @@ static void (*const DAMAGES[])(const char *path) = {
 };
 
 START_TEST(a_damaged_entry_is_rebuilt) {
-    ck_assert_int_eq(build(1), 1);
+    ck_assert_int_eq(build_cached(1), 1);
     DAMAGES[_i](list_entries().paths[0]);
-    ck_assert_int_eq(build(1), 1);
-    ck_assert_int_eq(build(1), 0);
+    ck_assert_int_eq(build_cached(1), 1);
+    ck_assert_int_eq(build_cached(1), 0);
     ck_assert_int_eq(kernel_warnings.count, 0);
 }
 END_TEST
 
 START_TEST(a_loaded_module_outlives_its_entry) {
-    ck_assert_int_eq(build(4), 1);
+    ck_assert_int_eq(build_cached(4), 1);
     AnswerSource source = answer_source(4);
     void *module;
     BuildJob job = kernel_job((const char *[]){source.text}, 1, &module);
     Error error = {0};
     ck_assert(SYSTEM_COMPILER.build(&job, &error) && job.built == 0);
     empty(list_entries().paths[0]);
-    ck_assert_int_eq(clear(), 1);
+    ck_assert_int_eq(clear_entries(), 1);
     ck_assert_int_eq(call_answer(&SYSTEM_COMPILER, module), 4);
     SYSTEM_COMPILER.unload(module);
 }
@@ -242,7 +184,7 @@ static void start_builders(int count, int rounds) {
         }
         int failures = 0;
         for (int round = 0; round < rounds; round++)
-            failures += build(round % 2) < 0;
+            failures += build_cached(round % 2) < 0;
         _exit(failures + kernel_warnings.count);
     }
 }
@@ -252,7 +194,7 @@ START_TEST(processes_fill_one_cache_together) {
     for (int status; wait(&status) > 0;)
         ck_assert_int_eq(status, 0);
     ck_assert_int_eq(count_scratch_files("cache/binaries/*"), 2);
-    ck_assert_int_eq(build(0) + build(1), 0);
+    ck_assert_int_eq(build_cached(0) + build_cached(1), 0);
 }
 END_TEST
 
@@ -261,7 +203,7 @@ START_TEST(clearing_disturbs_no_process) {
     int removed = 0;
     start_builders(running, 8);
     while (running > 0) {
-        removed += clear();
+        removed += clear_entries();
         usleep(200);
         int status = 0;
         running -= waitpid(-1, &status, WNOHANG) > 0;
@@ -292,8 +234,8 @@ static void (*const OBSTACLES[])(void) = {put_cache_under_a_file, take_away_ever
 
 START_TEST(an_unusable_cache_warns_once) {
     OBSTACLES[_i]();
-    ck_assert_int_eq(build(1), 1);
-    ck_assert_int_eq(build(1), 1);
+    ck_assert_int_eq(build_cached(1), 1);
+    ck_assert_int_eq(build_cached(1), 1);
     ck_assert_int_eq(kernel_warnings.count, 1);
     EXPECT_CONTAINS(kernel_warnings.last, "STENJIT_CACHE");
     ck_assert_int_eq(count_scratch_files("tmp/*"), 0);
@@ -306,13 +248,13 @@ static bool uses_read_only_cache(void) {
         return false;
     int removed;
     Error error = {0};
-    return build(1) == 0 && kernel_warnings.count == 0 && build(2) == 1 &&
+    return build_cached(1) == 0 && kernel_warnings.count == 0 && build_cached(2) == 1 &&
            strstr(kernel_warnings.last, "Permission denied") && !cache_clear(&removed, &error);
 }
 
 START_TEST(a_read_only_cache_still_serves) {
     umask(022);
-    ck_assert_int_eq(build(1), 1);
+    ck_assert_int_eq(build_cached(1), 1);
     chmod(scratch_path(""), 0755);
     chmod(scratch_path("tmp"), 0777);
     chmod(scratch_path("cache/binaries"), 0555);
@@ -331,83 +273,9 @@ START_TEST(paths_may_hold_spaces_and_quotes) {
     ck_assert_int_eq(mkdir(folder, 0777), 0);
     setenv("TMPDIR", folder, 1);
     setenv("STENJIT_CACHE", scratch_path("it's a \"folder\" $(of) ours/new; deep/cache/"), 1);
-    ck_assert_int_eq(build(1), 1);
-    ck_assert_int_eq(build(1), 0);
-    ck_assert_int_eq(clear(), 1);
-}
-END_TEST
-
-START_TEST(the_least_recently_used_are_evicted) {
-    ck_assert_int_eq(build(1), 1);
-    set_age(list_entries().paths[0], 3 * HOUR);
-    const char *older =
-        plant_file("cache/binaries/00000000000000000000000000000001.bin", 600 << 10, 2 * HOUR);
-    const char *newer =
-        plant_file("cache/binaries/00000000000000000000000000000000.bin", 600 << 10, HOUR);
-    setenv("STENJIT_CACHE_MB", "1", 1);
-    ck_assert_int_eq(build(1), 0);
-    ck_assert(exists(older));
-    ck_assert_int_eq(build(2), 1);
-    ck_assert(!exists(older) && exists(newer));
-    ck_assert_int_eq(build(1) + build(2), 0);
-}
-END_TEST
-
-START_TEST(a_bound_of_zero_keeps_nothing) {
-    setenv("STENJIT_CACHE_MB", "0", 1);
-    ck_assert_int_eq(build(1), 1);
-    ck_assert_int_eq(list_entries().count, 0);
-}
-END_TEST
-
-START_TEST(a_bad_bound_warns_and_the_default_holds) {
-    ck_assert_int_eq(build(1), 1);
-    const char *huge =
-        plant_file("cache/binaries/00000000000000000000000000000000.bin", 513 << 20, HOUR);
-    setenv("STENJIT_CACHE_MB", "-1", 1);
-    ck_assert_int_eq(build(2), 1);
-    EXPECT_CONTAINS(kernel_warnings.last, "STENJIT_CACHE_MB");
-    ck_assert(!exists(huge));
-    ck_assert_int_eq(list_entries().count, 2);
-}
-END_TEST
-
-START_TEST(abandoned_files_are_removed) {
-    ck_assert_int_eq(build(1), 1);
-    const char *abandoned = plant_file("cache/binaries/partial-aaaaaa", 1, WEEK);
-    const char *in_progress = plant_file("cache/binaries/partial-bbbbbb", 1, 0);
-    const char *folder = scratch_path("tmp/stenjit-compile-aaaaaa");
-    ck_assert_int_eq(mkdir(folder, 0700), 0);
-    plant_file("tmp/stenjit-compile-aaaaaa/kernel.so", 1, WEEK);
-    set_age(folder, WEEK);
-    const char *foreign = plant_file("tmp/stenjit-compile-notes.txt", 1, WEEK);
-    ck_assert_int_eq(build(2), 1);
-    ck_assert(!exists(abandoned) && !exists(folder));
-    ck_assert(exists(in_progress) && exists(foreign));
-}
-END_TEST
-
-START_TEST(listing_gives_sizes_and_times) {
-    ck_assert_int_eq(list_entries().count, 0);
-    ck_assert_int_eq(build(1), 1);
-    const char *path = list_entries().paths[0];
-    time_t before = time(NULL);
-    set_age(path, HOUR);
-    CacheEntry entry = list_entries().newest;
-    ck_assert_int_eq(entry.bytes, size_of(path));
-    ck_assert(entry.last_used >= before - HOUR && entry.last_used <= time(NULL) - HOUR);
-}
-END_TEST
-
-START_TEST(only_our_binaries_are_removed) {
-    ck_assert_int_eq(clear(), 0);
-    ck_assert_int_eq(build(1) + build(2), 2);
-    const char *beside = plant_file("cache/00000000000000000000000000000000.bin", 1, WEEK);
-    const char *among = plant_file("cache/binaries/notes.bin", 1, WEEK);
-    ck_assert_int_eq(clear(), 2);
-    setenv("STENJIT_CACHE_MB", "0", 1);
-    ck_assert_int_eq(build(1), 1);
-    ck_assert(exists(beside) && exists(among));
+    ck_assert_int_eq(build_cached(1), 1);
+    ck_assert_int_eq(build_cached(1), 0);
+    ck_assert_int_eq(clear_entries(), 1);
 }
 END_TEST
 
@@ -426,12 +294,6 @@ Suite *cache_suite(void) {
     tcase_add_loop_test(tests, an_unusable_cache_warns_once, 0, COUNT_OF(OBSTACLES));
     tcase_add_test(tests, a_read_only_cache_still_serves);
     tcase_add_test(tests, paths_may_hold_spaces_and_quotes);
-    tcase_add_test(tests, the_least_recently_used_are_evicted);
-    tcase_add_test(tests, a_bound_of_zero_keeps_nothing);
-    tcase_add_test(tests, a_bad_bound_warns_and_the_default_holds);
-    tcase_add_test(tests, abandoned_files_are_removed);
-    tcase_add_test(tests, listing_gives_sizes_and_times);
-    tcase_add_test(tests, only_our_binaries_are_removed);
     Suite *suite = suite_create("cache");
     suite_add_tcase(suite, tests);
     return suite;
