@@ -15,34 +15,5 @@ const char *hiprtcGetErrorString(CompilerResult result) {
     return result == COMPILER_SUCCESS ? "HIPRTC_SUCCESS" : "HIPRTC_ERROR unknown";
 }
 
-CompilerResult hiprtcCreateProgram(Program **program, const char *source, const char *name,
-                                   int header_count, const char *const *headers,
-                                   const char *const *header_names) {
-    (void)headers, (void)header_names;
-    return program_create(DIALECT_HIP, program, source, name, header_count);
-}
-
-CompilerResult hiprtcCompileProgram(Program *program, int option_count,
-                                    const char *const *options) {
-    return program_compile(program, option_count, options);
-}
-
-CompilerResult hiprtcDestroyProgram(Program **program) {
-    return program_destroy(program);
-}
-
-CompilerResult hiprtcGetProgramLogSize(Program *program, size_t *bytes) {
-    return program_log_size(program, bytes);
-}
-
-CompilerResult hiprtcGetProgramLog(Program *program, char *log) {
-    return program_log(program, log);
-}
-
-CompilerResult hiprtcGetCodeSize(Program *program, size_t *bytes) {
-    return program_binary_size(program, bytes);
-}
-
-CompilerResult hiprtcGetCode(Program *program, char *binary) {
-    return program_binary(program, binary);
-}
+#define NAMED(cuda, hip) hip
+#include "compiler_calls.h"

@@ -28,33 +28,5 @@ const char *nvrtcGetErrorString(CompilerResult result) {
     return result == COMPILER_SUCCESS ? "NVRTC_SUCCESS" : "NVRTC_ERROR unknown";
 }
 
-CompilerResult nvrtcCreateProgram(Program **program, const char *source, const char *name,
-                                  int header_count, const char *const *headers,
-                                  const char *const *header_names) {
-    (void)headers, (void)header_names;
-    return program_create(DIALECT_CUDA, program, source, name, header_count);
-}
-
-CompilerResult nvrtcCompileProgram(Program *program, int option_count, const char *const *options) {
-    return program_compile(program, option_count, options);
-}
-
-CompilerResult nvrtcDestroyProgram(Program **program) {
-    return program_destroy(program);
-}
-
-CompilerResult nvrtcGetProgramLogSize(Program *program, size_t *bytes) {
-    return program_log_size(program, bytes);
-}
-
-CompilerResult nvrtcGetProgramLog(Program *program, char *log) {
-    return program_log(program, log);
-}
-
-CompilerResult nvrtcGetCUBINSize(Program *program, size_t *bytes) {
-    return program_binary_size(program, bytes);
-}
-
-CompilerResult nvrtcGetCUBIN(Program *program, char *binary) {
-    return program_binary(program, binary);
-}
+#define NAMED(cuda, hip) cuda
+#include "compiler_calls.h"
