@@ -225,7 +225,7 @@ START_TEST(a_size_set_after_binding_cannot_outgrow_the_array) {
     sj_program *program = open_on(BACKEND, PAIR);
     ASSERT_OK(program, bind_line(program, "a", a, 1));
     sj_set(program, "nx", 4000);
-    ASSERT_REFUSED(program, sj_run(program, 1), "");
+    ASSERT_REFUSED(program, sj_run(program, 1), "bound before its shape");
     sj_close(program);
 }
 END_TEST
@@ -242,13 +242,13 @@ static const struct {
 } BAD_BINDINGS[] = {
     {"absent", spare, SJ_F64, SJ_HOST, 1, "absent"},
     {"swap", spare, SJ_F64, SJ_HOST, 1, "swap"},
-    {"a", NULL, SJ_F64, SJ_HOST, 1, ""},
+    {"a", NULL, SJ_F64, SJ_HOST, 1, "NULL"},
     {"a", spare, SJ_F32, SJ_HOST, 1, "f32"},
-    {"a", spare, (sj_type)99, SJ_HOST, 1, ""},
+    {"a", spare, (sj_type)99, SJ_HOST, 1, "not an sj_type"},
     {"a", spare, SJ_F64, SJ_DEVICE, 1, "device"},
-    {"a", spare, SJ_F64, SJ_HOST, 2, "4"},
-    {"a", spare, SJ_F64, SJ_HOST, -1, ""},
-    {"a", spare, SJ_F64, SJ_HOST, SJ_MAX_RANK + 1, ""},
+    {"a", spare, SJ_F64, SJ_HOST, 2, "(4, 1)"},
+    {"a", spare, SJ_F64, SJ_HOST, -1, "rank -1"},
+    {"a", spare, SJ_F64, SJ_HOST, SJ_MAX_RANK + 1, "rank 5"},
 };
 
 START_TEST(a_bad_binding_is_refused) {
@@ -333,6 +333,8 @@ Suite *api_binding_suite(void) {
     add_on_each_backend(tests, an_array_that_is_only_read_is_never_written);
     add_on_each_backend(tests, the_shape_and_strides_are_copied);
     add_on_each_backend(tests, disjoint_arrays_may_share_a_buffer);
+    add_on_each_backend(tests, fixed_reads_of_wider_storage_are_rounded);
+    add_on_each_backend(tests, streaming_stores_fill_exactly_an_unaligned_array);
 
     tests = add_case(suite, "rebinding");
     add_on_each_backend(tests, rebinding_with_the_same_strides_costs_no_compile);
@@ -344,8 +346,6 @@ Suite *api_binding_suite(void) {
     add_on_each_backend(tests, a_size_set_after_binding_cannot_outgrow_the_array);
     add_on_each_backend(tests, a_bad_binding_is_refused);
     tcase_add_test(tests, copying_from_another_view_of_a_bound_array_is_refused);
-    add_on_each_backend(tests, fixed_reads_of_wider_storage_are_rounded);
-    add_on_each_backend(tests, streaming_stores_fill_exactly_an_unaligned_array);
     tcase_add_loop_test(tests, overlap_is_refused, 0, LENGTH_OF(OVERLAPPING));
     return suite;
 }

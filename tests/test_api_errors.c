@@ -56,7 +56,7 @@ START_TEST(clearing_the_error_does_not_make_a_bad_spec_run) {
     sj_program *program = sj_open_text("axis x = 4 cells field f step { f = * 2 }");
     ck_assert_ptr_nonnull(sj_error(program));
     sj_clear_error(program);
-    ASSERT_REFUSED(program, sj_run(program, 1), "");
+    ASSERT_REFUSED(program, sj_run(program, 1), "can only be closed");
     sj_close(program);
 }
 END_TEST

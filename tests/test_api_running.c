@@ -50,7 +50,7 @@ END_TEST
 START_TEST(a_run_needs_an_end) {
     sj_program *program = open_on(BACKEND, COUNTER_TEXT);
     ASSERT_REFUSED(program, sj_run(program, SJ_TO_END), "run");
-    ASSERT_REFUSED(program, sj_run(program, -2), "");
+    ASSERT_REFUSED(program, sj_run(program, -2), "at least 0");
     ck_assert_double_eq(number_named(program, "istep"), 0);
     sj_close(program);
 }

@@ -59,7 +59,7 @@ static void assert_fixed_and_close(sj_program *program) {
     ASSERT_REFUSED(program, sj_set(program, "slope", 3), "slope");
     ASSERT_REFUSED(program, sj_set(program, "nx", 8), "nx");
     ASSERT_REFUSED(program, sj_set_table(program, "weights", (double[]){5, 6}, 2), "weights");
-    ASSERT_REFUSED(program, sj_set_option(program, "real", "f32"), "");
+    ASSERT_REFUSED(program, sj_set_option(program, "real", "f32"), "'real' is compiled in");
     ASSERT_OK(program, sj_run(program, 1));
     ASSERT_VALUES(program, "f", 1, 5, 9, 13);
     sj_close(program);
@@ -91,9 +91,9 @@ static const struct {
     double value;
     const char *mentioned;
 } BAD_SETTINGS[] = {
-    {"slop", 1, "slop"}, {"f", 1, "f"},   {"latest_offset", 1, "latest_offset"},
-    {"nx", 2.5, ""},     {"nx", 0, ""},   {"nx", -4, ""},
-    {"nx", 1e300, ""},   {"dx", 1, "dx"},
+    {"slop", 1, "slop"},         {"f", 1, "'f'"},         {"latest_offset", 1, "latest_offset"},
+    {"nx", 2.5, "whole number"}, {"nx", 0, "at least 1"}, {"nx", -4, "at least 1"},
+    {"nx", 1e300, "too large"},  {"dx", 1, "dx"},
 };
 
 // A mistake may be found at once or on preparing.

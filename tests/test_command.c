@@ -13,8 +13,8 @@ START_TEST(prints_its_version) {
 END_TEST
 
 START_TEST(every_command_has_help) {
-    const char *commands[] = {"run",    "check", "emit",  "compile",
-                              "verify", "bench", "cache", "doctor"};
+    const char *commands[] = {"run",   "check", "emit",  "compile", "verify",
+                              "bench", "tune",  "cache", "doctor"};
     for (int i = 0; i < COUNT_OF(commands); i++) {
         EXPECT_CONTAINS(EXPECT_STATUS(0, "--help").out, commands[i]);
         EXPECT_CONTAINS(EXPECT_STATUS(0, commands[i], "--help").out, commands[i]);
@@ -88,7 +88,7 @@ END_TEST
 
 START_TEST(a_bad_spec_is_status_one_for_every_command) {
     write_scratch("bad.stencil", "axis x = 4 cells\nfield u\nstep { u = nowhere }\nrun 1 steps\n");
-    const char *commands[] = {"run", "check", "emit", "compile", "verify", "bench"};
+    const char *commands[] = {"run", "check", "emit", "compile", "verify", "bench", "tune"};
     for (int i = 0; i < COUNT_OF(commands); i++) {
         EXPECT_ERROR(1, "stenjit: error: ", commands[i], "absent.stencil");
         CommandResult result = EXPECT_STATUS(1, commands[i], "bad.stencil", "--json");

@@ -94,8 +94,9 @@ START_TEST(fused_steps_compile_and_do_not_spill) {
     const char *fused = strstr(plan, "4 steps fused\n");
     ck_assert_msg(fused, "%s", plan);
     const char *resources = strstr(fused, " registers, ");
-    ck_assert_msg(resources == strstr(fused, " registers, 0 bytes spilled, 0 bytes local"), "%s",
-                  plan);
+    ck_assert_msg(resources &&
+                      resources == strstr(fused, " registers, 0 bytes spilled, 0 bytes local"),
+                  "%s", plan);
     free(plan);
 }
 END_TEST

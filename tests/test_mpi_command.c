@@ -97,8 +97,8 @@ static const struct {
     {"exec \"$0\" run " RAMP " --steps $(($R == 2 ? -1 : 1))", 2, "\n(on rank 2 of 3)"},
     {"exec \"$0\" run " RAMP " --steps $R", 2, "different commands or flags"},
     {"exec \"$0\" run " RAMP " --set nothing=1", 2, "'nothing'"},
-    {"exec \"$0\" run " RAMP " --parts 2x2", 0, "parts"},
-    {"exec \"$0\" run " RAMP " --backend reference", 0, "reference"},
+    {"exec \"$0\" run " RAMP " --parts 2x2", 1, "into 4, but there are 3"},
+    {"exec \"$0\" run " RAMP " --backend reference", 1, "one rank only"},
     {"[ $R = 1 ] && cd empty; exec \"$0\" run " RAMP, 1, "\n(on rank 1 of 3)"},
     {"[ $R = 1 ] && cd empty; exec \"$0\" run \"$SPEC\" --backend tcc --load u=u.npy", 1,
      "cannot load 'u.npy'"},
@@ -118,11 +118,9 @@ START_TEST(a_failure_ends_every_rank_with_one_message) {
     succeeded(STENJIT("run", RAMP, QUICKLY, "--save", "u=u.npy"));
     setenv("SPEC", scratch_path(RAMP), 1);
     CommandResult result = shell_on_ranks(3, FAILURES[_i].line);
-    ck_assert_int_ne(result.status, 0);
+    ck_assert_int_eq(result.status, FAILURES[_i].status);
     ck_assert_msg(count_of(result.err, ": error: ") == 1, "%s", result.err);
     EXPECT_CONTAINS(result.err, FAILURES[_i].message);
-    if (FAILURES[_i].status)
-        ck_assert_int_eq(result.status, FAILURES[_i].status);
     ck_assert_str_eq(result.out, "");
 }
 END_TEST

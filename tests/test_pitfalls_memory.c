@@ -38,7 +38,7 @@ END_TEST
 START_TEST(a_grid_whose_size_overflows_is_refused) {
     sj_program *program = open_on(BACKEND, CUBE);
     sj_set(program, "n", 0x1p22);
-    ASSERT_REFUSED(program, sj_call(program, "init"), "");
+    ASSERT_REFUSED(program, sj_call(program, "init"), "which no machine has");
     sj_close(program);
 }
 END_TEST

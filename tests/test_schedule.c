@@ -98,7 +98,8 @@ START_TEST(a_kernel_takes_its_own_choice_before_the_common_one) {
     EXPECT_CONTAINS(source, "\nBOUNDED_KERNEL(64, 6)");
     const char *description = plan_of(program);
     const char *second = from_kernel(description, "kernel 2 ");
-    ck_assert(strstr(from_kernel(description, "kernel 1 "), "block 16x4") < second);
+    const char *first_block = strstr(from_kernel(description, "kernel 1 "), "block 16x4");
+    ck_assert_msg(first_block && first_block < second, "%s", description);
     EXPECT_CONTAINS(second, "block 32x2");
     EXPECT_CONTAINS(second, "bounds 6");
     sj_close(program);
