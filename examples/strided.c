@@ -14,14 +14,14 @@ typedef struct {
 
 static Point terrain[ROWS][COLUMNS];
 
+// clang-format off
 static const char SPEC[] = SJ_SPEC(
     axis x = 3 cells;
     axis y = 3 cells;
     field height, curvature;
-    proc apply { where inner(1) { curvature = laplace(height);
-}
-}
+    proc apply { where inner(1) { curvature = laplace(height) } }
 );
+// clang-format on
 
 // Inside the window's rim, the Laplacian of row^2 + 2 column^2 is 6. Nothing else may change.
 static int count_wrong_points(void) {

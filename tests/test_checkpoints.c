@@ -1,5 +1,4 @@
 // --checkpoint and --resume: the bits, the logs, the signals, the format, and bad files.
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 

@@ -1,6 +1,5 @@
 // `stenjit run`: its outputs, JSON, log, loads, saves and exit statuses.
 #include <stdio.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 

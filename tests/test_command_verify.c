@@ -1,6 +1,5 @@
 // `stenjit verify`: that it passes sound code, and finds the first place where other code differs.
 #include <math.h>
-#include <stdlib.h>
 
 #include "api/internal.h"
 #include "cli/comparison.h"

@@ -103,9 +103,9 @@ END_TEST
 
 START_TEST(denormals_can_be_flushed) {
     const char *arch = arch_of(_i);
-    if (!arch)
-        return;
-    expect_success(STENJIT("compile", "bench/start.stencil", "--arch", arch, "--flush-denormals"));
+    if (arch)
+        expect_success(
+            STENJIT("compile", "bench/start.stencil", "--arch", arch, "--flush-denormals"));
 }
 END_TEST
 
@@ -114,9 +114,8 @@ START_TEST(the_packing_kernels_of_transforms_compile) {
     const char *arch = arch_of(_i);
     const char *spec = write_scratch("line.stencil",
                                      "axis x = 8 cells periodic field u step { u = ifft(fft(u)) }");
-    for (int i = 0; arch && i < LENGTH_OF(reals); i++) {
+    for (int i = 0; arch && i < LENGTH_OF(reals); i++)
         expect_success(STENJIT("compile", spec, "--arch", arch, "--real", reals[i]));
-    }
 }
 END_TEST
 
@@ -143,9 +142,8 @@ START_TEST(the_workloads_use_no_local_memory) {
     char path[128];
     snprintf(path, sizeof path, "bench/%s.stencil", WORKLOADS[_i]);
     const char *arch = arch_of(CUDA);
-    if (!arch)
-        return;
-    assert_no_local_memory(path, arch);
+    if (arch)
+        assert_no_local_memory(path, arch);
 }
 END_TEST
 

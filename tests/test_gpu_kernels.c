@@ -6,33 +6,39 @@
 
 #define ROUNDING 1e-13
 
-// Large enough for the model to give a thread several points, and a block a fitted tile. Each has a
-// schedule, and words that its plan must have.
-static const char *const MODELLED_SPECS[][3] = {
-    {"default", "2x4 points",
-     SJ_SPEC(
-        axis x = 1027 cells periodic;  axis y = 1029 nodes;
-        field T;  boundary T { y.lo: value 1  y.hi: gradient 2 }
-        init { T = random(1); }  step { T += 0.1 * laplace(T); }
-        output top = maxval(T);
-    )},
-              {"form=stream", "1 shared tile",
-               SJ_SPEC(
-        real f32;
-        axis x = 9 cells periodic;  axis y = 270 cells periodic;  axis z = 197 cells;
-        field u, old;  boundary u: clamp;
-        init { u = random(1); }  step { u, old = 2 * u - old + 0.05 * laplace(u, 4), u; }
-    )},
-};
+// Large enough for the model to give a thread several points, and a block a fitted tile.
+static const char WIDE_HEAT[] =
+    SJ_SPEC(
+    axis x = 1027 cells periodic;  axis y = 1029 nodes;
+    field T;  boundary T { y.lo: value 1  y.hi: gradient 2 }
+    init { T = random(1); }  step { T += 0.1 * laplace(T); }
+    output top = maxval(T);
+);
+
+static const char WIDE_WAVE[] =
+    SJ_SPEC(
+    real f32;
+    axis x = 9 cells periodic;  axis y = 270 cells periodic;  axis z = 197 cells;
+    field u, old;  boundary u: clamp;
+    init { u = random(1); }  step { u, old = 2 * u - old + 0.05 * laplace(u, 4), u; }
+);
+
+typedef struct {
+    const char *spec, *schedule;
+    const char *says; // its plan
+} Modelled;
+
+static const Modelled MODELLED_SPECS[] = {{WIDE_HEAT, "default", "2x4 points"},
+                                          {WIDE_WAVE, "form=stream", "1 shared tile"}};
 
 START_TEST(the_models_own_choices_give_the_cpus_bits) {
     const char *backend = use_double(_i % VENDOR_COUNT);
-    const char *const *entry = MODELLED_SPECS[_i / VENDOR_COUNT];
-    sj_program *program = open_on(backend, entry[2]);
-    sj_set_option(program, "schedule", entry[0]);
-    EXPECT_CONTAINS(plan_of(program), entry[1]);
+    const Modelled *entry = &MODELLED_SPECS[_i / VENDOR_COUNT];
+    sj_program *program = open_on(backend, entry->spec);
+    sj_set_option(program, "schedule", entry->schedule);
+    EXPECT_CONTAINS(plan_of(program), entry->says);
     sj_close(program);
-    assert_agrees_with_cpu(backend, entry[0], entry[2], 1, 0);
+    assert_agrees_with_cpu(backend, entry->schedule, entry->spec, 1, 0);
 }
 END_TEST
 
@@ -129,7 +135,7 @@ END_TEST
 
 START_TEST(a_kernel_takes_more_arrays_than_fit_in_its_arguments) {
     assert_agrees_with_cpu(
-        use_double(_i), "default",
+        use_double(CUDA), "default",
         SJ_SPEC(
         axis x = 3 cells periodic;
         field f[260];
@@ -140,7 +146,7 @@ START_TEST(a_kernel_takes_more_arrays_than_fit_in_its_arguments) {
 END_TEST
 
 START_TEST(files_larger_than_the_staging_memory_load_and_save) {
-    const char *backend = use_double(_i);
+    const char *backend = use_double(HIP);
     write_scratch("copy.stencil", "axis x = 3 cells; axis y = 700 cells; axis z = 601 cells\n"
                                   "field u[2] : f32\nstep { u[1] += u[0] }");
     run_numpy("u = np.random.default_rng(1).random((2, 3, 700, 601)).astype(np.float32)\n"
@@ -195,12 +201,11 @@ Suite *gpu_kernels_suite(void) {
     add_on_each_vendor(tests, more_than_65535_rows_and_a_capped_grid_work);
     tcase_add_test(tests, offsets_beyond_32_bits_work);
     tcase_add_test(tests, offsets_have_32_bits_where_the_array_allows);
-    tcase_add_loop_test(tests, a_kernel_takes_more_arrays_than_fit_in_its_arguments, CUDA,
-                        CUDA + 1);
+    tcase_add_test(tests, a_kernel_takes_more_arrays_than_fit_in_its_arguments);
     tcase_add_test(tests, a_plane_larger_than_the_staging_memory_is_copied);
     TCase *command = command_case_create("command");
     suite_add_tcase(suite, command);
-    tcase_add_loop_test(command, files_larger_than_the_staging_memory_load_and_save, HIP, HIP + 1);
+    tcase_add_test(command, files_larger_than_the_staging_memory_load_and_save);
     tcase_add_test(command, a_cpu_without_fma_does_not_change_a_gpus_bits);
     return suite;
 }

@@ -1,6 +1,5 @@
 // Fused steps give the reference's bits, in fewer launches. Each run makes several steps in one
 // call, since only those can be fused.
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "gpu_support.h"

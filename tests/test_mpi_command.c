@@ -115,7 +115,7 @@ START_TEST(a_failure_ends_every_rank_with_one_message) {
     write_scratch("assert.stencil", "axis x = 9 cells\nfield u\ninit { u = ix }\n"
                                     "step { u += 1;  assert maxval(u) < 10 }\nrun 5 steps\n");
     ck_assert_int_eq(mkdir("empty", 0700), 0);
-    succeeded(STENJIT("run", RAMP, QUICKLY, "--save", "u=u.npy"));
+    expect_success(STENJIT("run", RAMP, QUICKLY, "--save", "u=u.npy"));
     setenv("SPEC", scratch_path(RAMP), 1);
     CommandResult result = shell_on_ranks(3, FAILURES[_i].line);
     ck_assert_int_eq(result.status, FAILURES[_i].status);

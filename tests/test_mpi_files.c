@@ -30,11 +30,11 @@ START_TEST(a_save_has_the_bytes_of_one_process) {
     } CASES[] = {
         {6, "3x1x2", "n=7", "m=5"}, {4, "1x2x2", "n=301", "m=170"}, {2, "2x1x1", "n=3", "m=12000"}};
     write_scratch("cube.stencil", CUBE_SPEC);
-    succeeded(STENJIT("run", "cube.stencil", QUICKLY, "--set", CASES[_i].n, "--set", CASES[_i].m,
-                      SAVES("-one")));
-    succeeded(STENJIT_ON_RANKS(CASES[_i].ranks, "run", "cube.stencil", QUICKLY, "--set",
-                               CASES[_i].n, "--set", CASES[_i].m, "--parts", CASES[_i].parts,
-                               SAVES("-many")));
+    expect_success(STENJIT("run", "cube.stencil", QUICKLY, "--set", CASES[_i].n, "--set",
+                           CASES[_i].m, SAVES("-one")));
+    expect_success(STENJIT_ON_RANKS(CASES[_i].ranks, "run", "cube.stencil", QUICKLY, "--set",
+                                    CASES[_i].n, "--set", CASES[_i].m, "--parts", CASES[_i].parts,
+                                    SAVES("-many")));
     expect_same_saves();
 }
 END_TEST
@@ -49,9 +49,9 @@ START_TEST(a_table_a_spectrum_and_an_empty_part_are_saved) {
                                  "field u\nspectrum s\n"
                                  "init { u = ix + 4 * iy }\n");
     run_numpy("np.save('in.npy', np.arange(12).reshape(4, 3) * (1 + 2j))");
-    succeeded(shell_on_ranks(4, "LD_PRELOAD=$SHIM exec \"$0\" run odd.stencil --backend tcc "
-                                "--parts 1x4 --load s=in.npy --save s=s.npy --save w=w.npy "
-                                "--save u=/dev/null"));
+    expect_success(shell_on_ranks(4, "LD_PRELOAD=$SHIM exec \"$0\" run odd.stencil --backend tcc "
+                                     "--parts 1x4 --load s=in.npy --save s=s.npy --save w=w.npy "
+                                     "--save u=/dev/null"));
     EXPECT_CONTAINS(read_whole_file("calls", NULL), _i ? "write together" : "write alone");
     run_numpy("assert (np.load('s.npy') == np.load('in.npy')).all()\n"
               "assert np.load('w.npy').tolist() == [[1, 2], [3, 4]]");
@@ -59,9 +59,9 @@ START_TEST(a_table_a_spectrum_and_an_empty_part_are_saved) {
 END_TEST
 
 START_TEST(a_folder_may_have_a_long_name_and_a_colon) {
-    succeeded(shell_on_ranks(2, "d=$(printf %0250d 0)/a:b; mkdir -p $d; "
-                                "exec \"$0\" run " RAMP " --backend tcc --save u=$d/u.npy"));
-    succeeded(STENJIT("run", RAMP, QUICKLY, "--save", "u=u.npy"));
+    expect_success(shell_on_ranks(2, "d=$(printf %0250d 0)/a:b; mkdir -p $d; "
+                                     "exec \"$0\" run " RAMP " --backend tcc --save u=$d/u.npy"));
+    expect_success(STENJIT("run", RAMP, QUICKLY, "--save", "u=u.npy"));
     expect_shell_status(0, "cmp u.npy 0*/a:b/u.npy && [ $(ls -A 0*/a:b) = u.npy ]");
 }
 END_TEST
@@ -75,10 +75,10 @@ START_TEST(each_rank_loads_its_part_of_any_layout) {
               "np.save('flux.npy', counting(301, 6, 171).astype(np.longdouble))\n"
               "np.save('mask.npy', counting(301, 6, 170) % 3 == 0)\n"
               "np.save('wave.npy', (counting(301, 6, 170) * (1 - 1j)).astype('c8'))");
-    succeeded(STENJIT_ON_RANKS(4, "run", "cube.stencil", QUICKLY, "--set", "n=301", "--set",
-                               "m=170", "--parts", "2x1x2", "--steps", "0", "--load=u=u.npy",
-                               "--load=f=f.npy", "--load=lid=lid.npy", "--load=flux=flux.npy",
-                               "--load=mask=mask.npy", "--load=wave=wave.npy", SAVES("-many")));
+    expect_success(STENJIT_ON_RANKS(
+        4, "run", "cube.stencil", QUICKLY, "--set", "n=301", "--set", "m=170", "--parts", "2x1x2",
+        "--steps", "0", "--load=u=u.npy", "--load=f=f.npy", "--load=lid=lid.npy",
+        "--load=flux=flux.npy", "--load=mask=mask.npy", "--load=wave=wave.npy", SAVES("-many")));
     run_numpy("for name in 'u f lid flux mask wave'.split():\n"
               "    assert (np.load(name + '-many.npy') == np.load(name + '.npy')).all(), name");
 }

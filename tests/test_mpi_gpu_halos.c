@@ -39,7 +39,7 @@ static void expect_halos(CommandResult result, const char *mode, bool passes_dev
 START_TEST(gpu_halos_are_direct_only_where_mpi_takes_them) {
     const char *backend = use_double(_i);
     write_scratch("plane.stencil", PLANE);
-    succeeded(STENJIT("run", "plane.stencil", QUICKLY, "--save", "u=one.npy"));
+    expect_success(STENJIT("run", "plane.stencil", QUICKLY, "--save", "u=one.npy"));
     expect_halos(run_on_gpus(backend, backend, "auto"), "direct", true);
     expect_halos(run_on_gpus(backend, backend, "staged"), "staged", false);
     expect_halos(run_on_gpus(backend, NULL, "auto"), "staged", false);

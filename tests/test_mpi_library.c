@@ -3,12 +3,12 @@
 #include "mpi_support.h"
 
 START_TEST(the_table_of_calls_does_what_it_says) {
-    succeeded(ON_RANKS(3, build_path("tests/mpi-host"), "table"));
+    expect_success(ON_RANKS(3, build_path("tests/mpi-host"), "table"));
 }
 END_TEST
 
 START_TEST(misuse_of_the_api_is_an_error_in_the_handle) {
-    succeeded(ON_RANKS(2, build_path("tests/mpi-host"), "misuse"));
+    expect_success(ON_RANKS(2, build_path("tests/mpi-host"), "misuse"));
 }
 END_TEST
 

@@ -1,6 +1,5 @@
 // How ranks share a program: its decomposition, halos, memory, compiles and devices, and what ends
 // them all.
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "gpu_support.h"

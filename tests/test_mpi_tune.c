@@ -201,7 +201,7 @@ START_TEST(a_mistake_is_reported_once) {
 END_TEST
 
 START_TEST(a_host_keeps_its_state_and_gets_one_answer) {
-    succeeded(ON_RANKS(3, build_path("tests/mpi-tuner")));
+    expect_success(ON_RANKS(3, build_path("tests/mpi-tuner")));
 }
 END_TEST
 

@@ -1,7 +1,6 @@
 // Reading and writing .npy files, against those that NumPy writes and reads.
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 #include "api_support.h"

@@ -1,6 +1,5 @@
 // The text of a schedule, and the keys that apply to one kernel or to the device.
 #include <stdio.h>
-#include <stdlib.h>
 
 #include "api_support.h"
 #include "dice.h"

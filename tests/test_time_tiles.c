@@ -1,6 +1,4 @@
 // Time tiles on the CPU: what joins a pass, what the model chooses, and what `check` says of it.
-#include <stdio.h>
-#include <stdlib.h>
 
 #include "api_support.h"
 

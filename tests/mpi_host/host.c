@@ -2,7 +2,6 @@
 // what it tries of libstenjit_mpi that no spec can reach. It aborts if a check fails.
 #include <limits.h>
 #include <sched.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 

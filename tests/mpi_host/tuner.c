@@ -1,7 +1,5 @@
 // A host that tunes on several ranks, for the suite mpi_tune. It aborts if a check fails.
 #include <stdbool.h>
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/hash.h"

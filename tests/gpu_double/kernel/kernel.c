@@ -2,7 +2,6 @@
 #include "kernel.h"
 
 #include <fenv.h>
-#include <stdio.h>
 #include <string.h>
 
 #include "../driver/memory.h"
