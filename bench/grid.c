@@ -28,7 +28,7 @@ static long margin_bytes(const Grid *grid) {
 Grid grid_create(const Workload *workload, long size, bool is_tuned, sj_program *origin) {
     Grid grid = {.workload = workload,
                  .origin = origin,
-                 .run = is_tuned ? workload->single : workload->plain,
+                 .run = is_tuned ? workload->single : run_plain,
                  .size = size,
                  .strides = strides_of(workload, size, is_tuned)};
     long elements = workload->components * grid.strides.component;

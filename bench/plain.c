@@ -22,7 +22,7 @@ static const int D3Q19_Z[19] = {0, 0, 0, 0, 0, 1, -1, 0, 0, 0, 0, 1, -1, -1, 1, 
 // 1 / dx^2 in vector_jacobi.
 static const double STIFFNESS = 64 * 64;
 
-static void heat2d_pass(Grid *grid) {
+void heat2d_plain(Grid *grid) {
     const double *restrict a = grid->arrays[CURRENT];
     double *restrict b = grid->arrays[NEXT];
     long n = grid->size, row = grid->strides.row;
@@ -32,7 +32,7 @@ static void heat2d_pass(Grid *grid) {
             b[i] = a[i] + HEAT_RATE * (a[i - row] + a[i + row] + a[i - 1] + a[i + 1] - 4 * a[i]);
 }
 
-static void heat3d_pass(Grid *grid) {
+void heat3d_plain(Grid *grid) {
     const double *restrict a = grid->arrays[CURRENT];
     double *restrict b = grid->arrays[NEXT];
     long n = grid->size, row = grid->strides.row, plane = grid->strides.plane;
@@ -46,7 +46,7 @@ static void heat3d_pass(Grid *grid) {
             }
 }
 
-static void wave3d_pass(Grid *grid) {
+void wave3d_plain(Grid *grid) {
     const float *restrict u = grid->arrays[CURRENT];
     const float *restrict v = grid->arrays[CONSTANT];
     float *restrict old = grid->arrays[NEXT];
@@ -81,7 +81,7 @@ static void wrap_2d(Grid *grid) {
     }
 }
 
-static void d2q9_pass(Grid *grid) {
+void d2q9_plain(Grid *grid) {
     wrap_2d(grid);
     const double *restrict a = grid->arrays[CURRENT];
     double *restrict b = grid->arrays[NEXT];
@@ -154,7 +154,7 @@ static void d3q19_row(const float *restrict a, float *restrict b, long n, Stride
     }
 }
 
-static void d3q19_pass(Grid *grid) {
+void d3q19_plain(Grid *grid) {
 #pragma omp parallel for schedule(dynamic)
     for (int q = 0; q < 19; q++)
         wrap_d3q19_population(grid, q);
@@ -177,7 +177,7 @@ static inline double relaxed(const double *own, const double *other, double sour
     return (source + STIFFNESS * (pairs + 0.25 * cross)) * (1 / (1 + 6 * STIFFNESS));
 }
 
-static void jacobi_pass(Grid *grid) {
+void vector_jacobi_plain(Grid *grid) {
     wrap_2d(grid);
     const double *restrict a = grid->arrays[CURRENT];
     const double *restrict source = grid->arrays[CONSTANT];
@@ -211,36 +211,14 @@ static double largest_change(const Grid *grid) {
     return largest;
 }
 
-static void repeat(void (*pass)(Grid *grid), Grid *grid, long passes) {
-    for (long i = 0; i < passes; i++) {
-        pass(grid);
-        grid_swap(grid);
-    }
-}
-
-void heat2d_plain(Grid *grid, long steps) {
-    repeat(heat2d_pass, grid, steps);
-}
-
-void heat3d_plain(Grid *grid, long steps) {
-    repeat(heat3d_pass, grid, steps);
-}
-
-void wave3d_plain(Grid *grid, long steps) {
-    repeat(wave3d_pass, grid, steps);
-}
-
-void d2q9_plain(Grid *grid, long steps) {
-    repeat(d2q9_pass, grid, steps);
-}
-
-void d3q19_plain(Grid *grid, long steps) {
-    repeat(d3q19_pass, grid, steps);
-}
-
-void vector_jacobi_plain(Grid *grid, long steps) {
+void run_plain(Grid *grid, long steps) {
+    const Workload *workload = grid->workload;
     for (long step = 0; step < steps; step++) {
-        repeat(jacobi_pass, grid, JACOBI_SWEEPS);
-        grid->change = largest_change(grid);
+        for (int pass = 0; pass < workload->passes; pass++) {
+            workload->plain(grid);
+            grid_swap(grid);
+        }
+        if (workload->scalar)
+            grid->change = largest_change(grid);
     }
 }

@@ -17,7 +17,7 @@ const Workload ALL_WORKLOADS[WORKLOAD_COUNT] = {
     {"d3q19", D3Q19_SIZE, .dimensions = 3, .components = 19, .radius = 1, .passes = 1,
      .type = SJ_F32, .fields = {"f"}, .plain = d3q19_plain},
     {"vector_jacobi", VECTOR_JACOBI_SIZE, .dimensions = 2, .components = 2, .radius = 1,
-     .passes = JACOBI_SWEEPS, .type = SJ_F64, .fields = {"V", NULL, "G"}, .scalar = "change",
+     .passes = 20, .type = SJ_F64, .fields = {"V", NULL, "G"}, .scalar = "change",
      .plain = vector_jacobi_plain},
 };
 

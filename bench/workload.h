@@ -14,12 +14,13 @@ enum {
     VECTOR_JACOBI_SIZE = 2048
 };
 
-enum { WORKLOAD_COUNT = 6, JACOBI_SWEEPS = 20 };
+enum { WORKLOAD_COUNT = 6 };
 
 // A pass reads CURRENT and CONSTANT and writes NEXT; then CURRENT and NEXT change places.
 typedef enum { CURRENT, NEXT, CONSTANT, ROLE_COUNT } Role;
 
 typedef struct Grid Grid;
+typedef void PlainPass(Grid *grid);
 typedef void Steps(Grid *grid, long steps);
 
 typedef struct {
@@ -30,7 +31,7 @@ typedef struct {
     sj_type type;
     const char *fields[ROLE_COUNT]; // the spec's field that each array starts as, if any
     const char *scalar;             // the spec's name for Grid.change, if it has one
-    Steps *plain;
+    PlainPass *plain;
     Steps *single; // may be NULL
 } Workload;
 
@@ -41,8 +42,9 @@ long workload_element_bytes(const Workload *workload);
 long workload_cells(const Workload *workload, long size);
 double workload_updates_per_step(const Workload *workload, long size);
 
-// Ordinary OpenMP loops.
-Steps heat2d_plain, heat3d_plain, wave3d_plain, d2q9_plain, d3q19_plain, vector_jacobi_plain;
+// Ordinary OpenMP loops, and what makes steps of them.
+PlainPass heat2d_plain, heat3d_plain, wave3d_plain, d2q9_plain, d3q19_plain, vector_jacobi_plain;
+Steps run_plain;
 
 // Tuned kernels that make a single step in each pass over memory. They need a tuned grid.
 Steps heat2d_single, heat3d_single, wave3d_single, d2q9_single;
