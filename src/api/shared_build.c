@@ -1,6 +1,5 @@
 // Sees that all ranks build and run the same program, and settles what they must choose alike.
 #include <math.h>
-#include <string.h>
 
 #include "api/handle.h"
 #include "base/hash.h"
@@ -63,15 +62,12 @@ void follow_first_rank(sj_program *handle, Build *build, DeviceContext *context,
     inputs->ranks_on_node = ranks ? ranks->node_count : 1;
 }
 
-static uint64_t hash_text(uint64_t hash, const char *text) {
-    return hash_bytes(hash, text, strlen(text));
-}
-
 // Ranks that ran different programs would wait for each other for ever.
 static void check_ranks_alike(sj_program *handle, Build *build) {
     Ranks *ranks = handle->pact.ranks;
     const Machine *machine = build->machine;
-    if (!ranks_are_alike(ranks, hash_text(machine->context.target.has_fma, machine->backend->name)))
+    if (!ranks_are_alike(ranks,
+                         hash_string(machine->context.target.has_fma, machine->backend->name)))
         arena_fail(&build->arena,
                    "the ranks have different back ends, or only some of their processors have FMA; "
                    "give them one with --backend, and with --arch");

@@ -15,3 +15,7 @@ uint64_t hash_bytes(uint64_t seed, const void *data, size_t bytes) {
         memcpy(&word, cursor, bytes);
     return hash_mix(hash, word);
 }
+
+uint64_t hash_string(uint64_t seed, const char *text) {
+    return hash_bytes(seed, text, strlen(text));
+}

@@ -15,5 +15,6 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t word) {
 }
 
 uint64_t hash_bytes(uint64_t seed, const void *data, size_t bytes);
+uint64_t hash_string(uint64_t seed, const char *text);
 
 #endif

@@ -43,7 +43,7 @@ static void put(Map *map, MapEntry added, bool is_string) {
 }
 
 static int64_t string_tag(const char *key) {
-    return (int64_t)hash_bytes(0, key, strlen(key));
+    return (int64_t)hash_string(0, key);
 }
 
 void *map_get(const Map *map, const void *key, int64_t tag) {

@@ -1,7 +1,6 @@
 // Ranks take turns at the cache: first the lowest of those that need a unit, then one on each node
 // in case their caches are separate, and then all, which by now find it there.
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/hash.h"
 #include "run/company.h"
@@ -54,7 +53,7 @@ void compile_in_turns(Machine *machine, const BuildJob *job) {
     if (!ranks_maximum(ranks, !has_room) && has_room && each > 0) {
         Claim *own = claims + (ptrdiff_t)each * ranks->count;
         for (int i = 0; i < job->source_count; i++)
-            own[i] = (Claim){hash_bytes(0, job->sources[i], strlen(job->sources[i])), ranks->node};
+            own[i] = (Claim){hash_string(0, job->sources[i]), ranks->node};
         ranks->call->gather(ranks, own, (int64_t)sizeof *own * each, claims);
         for (Turn turn = FIRST_OF_ALL; turn < TURNS; turn++)
             compile_turn(machine, *job, claims, each, turn, sources);

@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/hash.h"
 #include "plan/cost.h"
@@ -197,10 +196,10 @@ static uint64_t sign_routine(uint64_t hash, Machine *machine, const RoutinePlan 
     SourceCode source = machine->backend->emit(
         &(EmitJob){machine->program, &machine->context.target, &plan->kernels, SIZE_MAX});
     for (int i = 0; i < source.units.count; i++)
-        hash = hash_bytes(hash, source.units.items[i], strlen(source.units.items[i]));
+        hash = hash_string(hash, source.units.items[i]);
     for (int i = 0; i < plan->kernels.count; i++) {
         const Kernel *kernel = plan->kernels.items[i];
-        hash = hash_bytes(hash, source.places[i].symbol, strlen(source.places[i].symbol));
+        hash = hash_string(hash, source.places[i].symbol);
         hash = hash_mix(hash, (uint64_t)(kernel->gpu ? kernel->gpu->grid : kernel->form.grain));
     }
     return plan->tiling && plan->tiling->depth > 0 ? sign_tiling(hash, plan->tiling) : hash;

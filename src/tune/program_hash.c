@@ -1,7 +1,5 @@
 #include "tune/program_hash.h"
 
-#include <string.h>
-
 #include "base/hash.h"
 
 typedef struct {
@@ -12,17 +10,12 @@ typedef struct {
     int mentioned;
 } Hasher;
 
-// Operators count by name, since their numbers change when one is added.
-static uint64_t hash_name(uint64_t hash, const char *name) {
-    return hash_bytes(hash, name, strlen(name));
-}
-
 static uint64_t hash_array(Hasher *hasher, uint64_t hash, int number) {
     const Array *array = hasher->program->arrays.items[number];
     if (!hasher->ordinals[number])
         hasher->ordinals[number] = ++hasher->mentioned;
-    hash =
-        hash_name(hash_mix(hash, (uint64_t)hasher->ordinals[number]), storage_name(array->storage));
+    hash = hash_string(hash_mix(hash, (uint64_t)hasher->ordinals[number]),
+                       storage_name(array->storage));
     hash = hash_mix(hash_mix(hash, array->box.axes), array->wraps);
     FOR_EACH_AXIS (axis, array->box.axes)
         hash =
@@ -30,14 +23,15 @@ static uint64_t hash_array(Hasher *hasher, uint64_t hash, int number) {
     return hash;
 }
 
-// Operands are summed, since the order of some depends on what was translated earlier.
+// Operands are summed, since the order of some depends on what was translated earlier. Operators
+// count by name, since their numbers change when one is added.
 static uint64_t hash_node(Hasher *hasher, const Node *node) {
     if (node_is_uniform(node))
         return 1;
     uint64_t operands = 0;
     for (int i = 0; i < node->count; i++)
         operands += hasher->of_node[node->operands[i]->id];
-    uint64_t hash = hash_name(operands, OPERATORS[node->op].name);
+    uint64_t hash = hash_string(operands, OPERATORS[node->op].name);
     switch (node->op) {
     case OP_READ:
         return hash_array(hasher, hash, node->subject);
@@ -61,7 +55,7 @@ static void hash_statement(Statement *statement, void *context) {
     ProgramHash *hash = &hasher->hash;
     if (statement->kind == STATEMENT_SET || statement->kind == STATEMENT_ASSERT)
         return;
-    uint64_t outline = hash_name(0, KINDS[statement->kind]);
+    uint64_t outline = hash_string(0, KINDS[statement->kind]);
     if (statement_writes_array(statement))
         outline = hash_mix(outline, hasher->program->arrays.items[statement->target]->box.axes);
     if (statement_writes_array(statement) &&

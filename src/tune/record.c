@@ -47,10 +47,8 @@ void record_set(Record *record, RecordField field, const char *format, ...) {
 
 uint64_t record_hash(const Record *record, int count) {
     uint64_t hash = 0;
-    for (int field = 0; field < count; field++) {
-        const char *value = record_get(record, (RecordField)field);
-        hash = hash_bytes(hash, value, strlen(value));
-    }
+    for (int field = 0; field < count; field++)
+        hash = hash_string(hash, record_get(record, (RecordField)field));
     return hash;
 }
 
