@@ -116,6 +116,6 @@ bool access_copy(const Access *access, View own, View callers) {
                                                      : (ViewCopy){own, callers, false};
     if (machine)
         return machine->device->copy(&machine->context, copy, &access->handle->error);
-    view_copy(&copy.to, &copy.from, 1);
+    view_copy(copy, 1);
     return true;
 }

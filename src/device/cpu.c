@@ -179,7 +179,7 @@ static bool test_finite(DeviceContext *context, const View *view, bool *is_finit
 
 static bool copy_views(DeviceContext *context, ViewCopy copy, Error *error) {
     (void)error;
-    (copy.exchanges ? view_exchange : view_copy)(&copy.to, &copy.from, context->options.threads);
+    view_copy(copy, context->options.threads);
     return true;
 }
 

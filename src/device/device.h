@@ -77,11 +77,6 @@ typedef struct {
     int row_size, results;
 } LaunchRoom;
 
-typedef struct {
-    View to, from;
-    bool exchanges;
-} ViewCopy;
-
 // Work on a GPU is queued in order, and may not have finished when a function returns. After its
 // first failure everything fails, and `wait` gives the cause.
 typedef struct {
@@ -102,7 +97,7 @@ typedef struct {
     void (*release_pinned)(DeviceContext *context, Memory *memory);
     // Sets each of the first `bytes` to `value`.
     void (*fill)(DeviceContext *context, const Memory *memory, size_t bytes, uint8_t value);
-    // As view_copy or view_exchange. The host's memory is no longer in use when it returns.
+    // As view_copy. The host's memory is no longer in use when it returns.
     bool (*copy)(DeviceContext *context, ViewCopy copy, Error *error);
     // As view_is_finite, for a view that is not empty. It waits for all the work so far.
     bool (*test_finite)(DeviceContext *context, const View *view, bool *is_finite, Error *error);

@@ -79,13 +79,13 @@ static bool transfer_piece(Gpu *gpu, View device, View host, bool is_upload, Err
     DeviceContext *context = gpu->context;
     View staged = view_in_c_order(&device, gpu->staging, device.storage, 1);
     if (is_upload)
-        view_copy(&staged, &host, context->options.threads);
+        view_copy((ViewCopy){staged, host, false}, context->options.threads);
     start_copy(gpu,
                is_upload ? (ViewCopy){device, staged, false} : (ViewCopy){staged, device, false});
     if (!gpu_wait(context, error))
         return false;
     if (!is_upload)
-        view_copy(&host, &staged, context->options.threads);
+        view_copy((ViewCopy){host, staged, false}, context->options.threads);
     return true;
 }
 

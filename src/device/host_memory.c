@@ -77,10 +77,6 @@ static void touch_share(const void *context, int thread, int threads) {
         pages->start[page * PAGE] = 0;
 }
 
-static void touch_pages(Queue *team, void *pages) {
-    team_run(team, INT_MAX, touch_share, pages, sizeof(Pages));
-}
-
 static bool map_large(const DeviceOptions *options, size_t bytes, int number, Memory *memory) {
     size_t stagger = (size_t)number * LARGE_STAGGER * CACHE_LINE % STAGGER_PERIOD;
     size_t used = (size_t)round_up((int64_t)(stagger + bytes), PAGE);
@@ -90,7 +86,7 @@ static bool map_large(const DeviceOptions *options, size_t bytes, int number, Me
         return false;
     Pages pages = {mapping + (HUGE_PAGE - (uintptr_t)mapping % HUGE_PAGE) % HUGE_PAGE, used};
     madvise(pages.start, pages.bytes, MADV_HUGEPAGE); // only a hint, so it may fail
-    team_gather(options->threads, false, touch_pages, &pages);
+    team_run_once(options->threads, touch_share, &pages, sizeof pages);
     *memory = (Memory){pages.start + stagger, mapping, used + HUGE_PAGE};
     return true;
 }

@@ -178,3 +178,21 @@ void team_gather(int threads, bool flushes_denormals, void (*lead)(Queue *team, 
     lead(&team, context);
     fesetenv(&saved);
 }
+
+typedef struct {
+    Job *job;
+    const void *context;
+    size_t bytes;
+} SingleJob;
+
+static void lead_single_job(Queue *team, void *context) {
+    const SingleJob *single = context;
+    team_run(team, team_size(team), single->job, single->context, single->bytes);
+}
+
+void team_run_once(int threads, Job *job, const void *context, size_t bytes) {
+    if (threads > 1)
+        team_gather(threads, false, lead_single_job, &(SingleJob){job, context, bytes});
+    else
+        job(context, 0, 1);
+}

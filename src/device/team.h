@@ -24,6 +24,10 @@ void team_limit(Queue *team, int threads);
 // others fetch the `bytes` of the context all at once, rather than one cache miss after another.
 void team_run(Queue *team, int threads, Job *job, const void *context, size_t bytes);
 
+// As team_run, with a team that is gathered for this job alone. With fewer than two `threads` it
+// only calls the job.
+void team_run_once(int threads, Job *job, const void *context, size_t bytes);
+
 // Within a job, waits until a part that has begun has raised the counter to `value`.
 void team_await(const atomic_int_fast64_t *counter, int64_t value);
 

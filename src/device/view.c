@@ -70,10 +70,6 @@ static void copy_share(const void *context, int thread, int threads) {
     }
 }
 
-static void copy_on_team(Queue *team, void *copy) {
-    team_run(team, team_size(team), copy_share, copy, sizeof(ViewCopy));
-}
-
 static void swap_dimensions(View *view, int i, int j) {
     View before = *view;
     view->shape[i] = before.shape[j];
@@ -100,6 +96,12 @@ void view_sort_dimensions(View *leader, View *follower) {
             }
         }
     }
+}
+
+View view_sorted(View view) {
+    View follower = view;
+    view_sort_dimensions(&view, &follower);
+    return view;
 }
 
 View view_in_c_order(const View *model, void *origin, Storage storage, int64_t step) {
@@ -134,19 +136,8 @@ View view_part(View view, int64_t first, int64_t most) {
     return view;
 }
 
-static void run_copy(ViewCopy copy, int threads) {
+void view_copy(ViewCopy copy, int threads) {
     view_sort_dimensions(&copy.to, &copy.from);
     int64_t useful = view_elements(&copy.to) / ELEMENTS_PER_THREAD;
-    if (useful > 1 && threads > 1)
-        team_gather((int)smaller(useful, threads), false, copy_on_team, &copy);
-    else
-        copy_share(&copy, 0, 1);
-}
-
-void view_copy(const View *to, const View *from, int threads) {
-    run_copy((ViewCopy){*to, *from, false}, threads);
-}
-
-void view_exchange(const View *a, const View *b, int threads) {
-    run_copy((ViewCopy){*a, *b, true}, threads);
+    team_run_once((int)smaller(useful, threads), copy_share, &copy, sizeof copy);
 }

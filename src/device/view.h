@@ -18,6 +18,8 @@ View view_of_layout(const Layout *layout, void *origin);
 // Gives two views of one shape rank 3, and reorders their dimensions alike, so that the strides of
 // the first fall.
 void view_sort_dimensions(View *leader, View *follower);
+// The same for one view.
+View view_sorted(View view);
 
 // A view in the host's memory with the shape of `model`, whose elements lie `step` apart in C
 // order.
@@ -41,10 +43,13 @@ static inline int64_t view_elements(const View *view) {
     return count;
 }
 
-// Both have one shape, and do not overlap. Values are converted as a store would convert them.
-void view_copy(const View *to, const View *from, int threads);
-// These also have one type.
-void view_exchange(const View *a, const View *b, int threads);
+// The views have one shape, and do not overlap. Values are converted as a store would convert them.
+typedef struct {
+    View to, from;
+    bool exchanges; // each gets the other's values; they then have one type too
+} ViewCopy;
+
+void view_copy(ViewCopy copy, int threads);
 
 // Whether a view of reals in the host's memory has no NaN and no infinity.
 bool view_is_finite(const View *view, int threads);

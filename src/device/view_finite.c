@@ -51,19 +51,10 @@ static void search_share(const void *context, int thread, int threads) {
     }
 }
 
-static void search_on_team(Queue *team, void *search) {
-    team_run(team, team_size(team), search_share, search, sizeof(Search));
-}
-
 bool view_is_finite(const View *view, int threads) {
     atomic_bool has_found = false;
-    Search search = {*view, &has_found};
-    View unused = *view;
-    view_sort_dimensions(&search.view, &unused);
-    int64_t useful = smaller(view_elements(view) / ELEMENTS_PER_THREAD, threads);
-    if (useful > 1)
-        team_gather((int)useful, false, search_on_team, &search);
-    else
-        search_share(&search, 0, 1);
+    Search search = {view_sorted(*view), &has_found};
+    int64_t useful = view_elements(view) / ELEMENTS_PER_THREAD;
+    team_run_once((int)smaller(useful, threads), search_share, &search, sizeof search);
     return !has_found;
 }

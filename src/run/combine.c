@@ -74,9 +74,7 @@ void start_accumulation(Machine *machine, const Kernel *whole) {
         return;
     double identity = reduction_identity(whole->outputs.items[0].reduction);
     View own = machine_view(machine, target_of(whole)->slot);
-    machine->device->copy(&machine->context,
-                          (ViewCopy){own, view_in_c_order(&own, &identity, STORAGE_F64, 0), false},
-                          &(Error){""});
+    machine_copy(machine, own, view_in_c_order(&own, &identity, STORAGE_F64, 0), &(Error){""});
 }
 
 static Ranks *group_along(Company *company, unsigned dimensions) {

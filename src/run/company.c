@@ -72,9 +72,7 @@ bool company_reserve(Machine *machine, int room, size_t bytes, Error *error) {
 void company_copy_part(Machine *machine, int slot, double *values, bool is_read) {
     View own = machine_view(machine, slot);
     View listed = view_in_c_order(&own, values, STORAGE_F64, 1);
-    machine->device->copy(&machine->context,
-                          is_read ? (ViewCopy){listed, own, false} : (ViewCopy){own, listed, false},
-                          &(Error){""});
+    machine_copy(machine, is_read ? listed : own, is_read ? own : listed, &(Error){""});
 }
 
 static void ship(Execution *execution, const Step *step) {

@@ -159,7 +159,7 @@ static bool serve(const Gathering *gathering, Error *error) {
             return false;
         values =
             view_in_c_order(&needed, gathering->company->room[ROOM_FOR_COPY], needed.storage, 1);
-        machine->device->copy(&machine->context, (ViewCopy){values, needed, false}, &(Error){""});
+        machine_copy(machine, values, needed, &(Error){""});
     }
     for (int64_t i = 0; i < gathering->served_count; i++) {
         Element element = element_numbered(gathering, gathering->served[i]);

@@ -82,6 +82,10 @@ View machine_view(const Machine *machine, int slot) {
     return view;
 }
 
+bool machine_copy(Machine *machine, View to, View from, Error *error) {
+    return machine->device->copy(&machine->context, (ViewCopy){to, from, false}, error);
+}
+
 void machine_destroy(Machine *machine) {
     machine_end_quick_starts(machine);
     if (machine->company)
@@ -152,8 +156,7 @@ bool machine_adopt_field(Machine *machine, Machine *old, int slot, Error *error)
     }
     if (!allocate_slot(machine, &old->context, slot))
         return refuse_memory(old, layout_bytes(layout), INFINITY, error);
-    ViewCopy copy = {machine_view(machine, slot), machine_view(old, slot), false};
-    bool is_copied = old->device->copy(&old->context, copy, error);
+    bool is_copied = machine_copy(old, machine_view(machine, slot), machine_view(old, slot), error);
     old->device->release(&old->context, &old->buffers[slot].memory);
     old->buffers[slot] = (Buffer){0};
     return is_copied;

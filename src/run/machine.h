@@ -78,6 +78,9 @@ bool machine_open(Machine *machine, Error *error);
 // Of the buffer that is in a slot now. Among ranks, it is of this one's part, without its halos.
 View machine_view(const Machine *machine, int slot);
 
+// Copies on its device, which is open.
+bool machine_copy(Machine *machine, View to, View from, Error *error);
+
 // Every rank calls it when an array has changed other than by a kernel.
 static inline void machine_forget_halos(Machine *machine, int slot) {
     machine->buffers[slot].freshness = (Freshness){0};

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "base/hash.h"
-#include "base/numbers.h"
 #include "tune/leeway.h"
 
 enum { PART_ELEMENTS = 1 << 16, HASH_LANES = 4 };
@@ -21,10 +20,8 @@ typedef struct {
 
 static Reader reader_of(const Expectation *expected, const Workspace *space, const Machine *machine,
                         int array) {
-    Reader reader = {space->owner, machine_view(machine, array), .part = expected->part};
-    View same = reader.whole;
-    view_sort_dimensions(&reader.whole, &same);
-    return reader;
+    return (Reader){space->owner, view_sorted(machine_view(machine, array)),
+                    .part = expected->part};
 }
 
 static bool read_next(Reader *reader, Error *error) {
@@ -34,7 +31,7 @@ static bool read_next(Reader *reader, Error *error) {
     View from = view_part(reader->whole, reader->first, PART_ELEMENTS);
     View to = view_in_c_order(&from, reader->part, from.storage, 1);
     reader->count = view_elements(&from);
-    return reader->owner->device->copy(&reader->owner->context, (ViewCopy){to, from, false}, error);
+    return machine_copy(reader->owner, to, from, error);
 }
 
 static size_t part_bytes(const Reader *reader) {

@@ -75,10 +75,6 @@ bool workspace_lend(Workspace *space, Machine *machine, RoutineSet routines, Err
     return is_allocated ? machine_finish(machine, error) : refuse_memory(&cause, error);
 }
 
-static bool copy_view(const Workspace *space, View to, View from, Error *error) {
-    return space->owner->device->copy(&space->owner->context, (ViewCopy){to, from, false}, error);
-}
-
 // A solve then sets itself up again, as it must in buffers that others have used.
 static void set_scalars(const Workspace *space, Machine *machine) {
     for (int i = 0; i < machine->program->scalars.count; i++)
@@ -91,7 +87,8 @@ bool workspace_reset(Workspace *space, Candidate *candidate, Error *error) {
         return false;
     for (int i = 0; i < space->field_count; i++)
         if (space->is_restored[i] &&
-            !copy_view(space, machine_view(candidate->machine, i), space->start[i], error))
+            !machine_copy(space->owner, machine_view(candidate->machine, i), space->start[i],
+                          error))
             return false;
     set_scalars(space, candidate->machine);
     return machine_finish(space->owner, error);
@@ -129,7 +126,7 @@ static bool keep_copy(Workspace *space, int array, Error *error) {
     ptrdiff_t offset = (char *)working.origin - (char *)space->buffers[array].buffer.memory.start;
     space->start[array] = working;
     space->start[array].origin = (char *)space->copies[array].start + offset;
-    return copy_view(space, space->start[array], working, error);
+    return machine_copy(space->owner, space->start[array], working, error);
 }
 
 static bool initialise(Workspace *space, Candidate *candidate, Error *error) {
@@ -189,7 +186,7 @@ bool workspace_open(Workspace *space, Candidate *candidate, const Subject *subje
     for (int i = 0; i < space->field_count; i++) {
         space->start[i] = subject->fields[i];
         if (space->start[i].origin &&
-            !copy_view(space, machine_view(space->owner, i), space->start[i], error))
+            !machine_copy(space->owner, machine_view(space->owner, i), space->start[i], error))
             return false;
     }
     return subject->has_initialised || initialise(space, candidate, error);
