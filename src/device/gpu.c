@@ -23,11 +23,11 @@ bool gpu_check(Gpu *gpu, int status, const char *action) {
 
 bool gpu_enter(Gpu *gpu) {
     return !error_is_set(&gpu->failure) &&
-           gpu_check(gpu, gpu->card.driver->vendor->enter(&gpu->card), "open the device");
+           gpu_check(gpu, card_enter(&gpu->card), "open the device");
 }
 
 void gpu_leave(Gpu *gpu) {
-    gpu->card.driver->vendor->leave(&gpu->card);
+    card_leave(&gpu->card);
 }
 
 bool gpu_allocate_pinned(Gpu *gpu, void *address, size_t bytes) {
@@ -81,7 +81,7 @@ static void close_gpu(DeviceContext *context) {
         return;
     gpu_wait(context, &(Error){""});
     gpu_free_transforms(gpu);
-    if (gpu->card.driver->vendor->enter(&gpu->card) == 0) {
+    if (card_enter(&gpu->card) == 0) {
         release_resources(gpu);
         gpu_leave(gpu);
     }
@@ -216,7 +216,7 @@ static void with_queue(DeviceContext *context, const KernelList *const *kernels,
 static void lend_gpu(Queue *queue, void (*work)(void *work_context), void *work_context) {
     Gpu *gpu = (Gpu *)queue;
     gpu_queue_flush(gpu);
-    bool has_entered = gpu->card.driver->vendor->enter(&gpu->card) == 0;
+    bool has_entered = card_enter(&gpu->card) == 0;
     work(work_context);
     if (has_entered)
         gpu_leave(gpu);

@@ -64,6 +64,15 @@ const Driver *driver_of(Family family);
 // `own`.
 bool card_find(Card *card, DeviceContext *context, Target *own, Error *error);
 
+// As the vendor's.
+static inline int card_enter(Card *card) {
+    return card->driver->vendor->enter(card);
+}
+
+static inline void card_leave(Card *card) {
+    card->driver->vendor->leave(card);
+}
+
 // Sets an error such as "CUDA failed to load code: CUDA_ERROR_UNKNOWN", unless the status is 0.
 bool driver_check(const Driver *driver, int status, const char *action, Error *error);
 

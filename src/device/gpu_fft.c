@@ -121,8 +121,7 @@ static void destroy_handle(const GpuFftPlan *plan) {
 }
 
 void gpu_fft_close(GpuFft *fft) {
-    Card *card = &fft->gpu->card;
-    bool is_entered = card->driver->vendor->enter(card) == 0;
+    bool is_entered = card_enter(&fft->gpu->card) == 0;
     while (fft->plans) {
         GpuFftPlan *next = fft->plans->next;
         if (is_entered)

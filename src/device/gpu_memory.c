@@ -54,18 +54,25 @@ static bool check_place(const Card *card, const View *view, const char *name, Er
                      name);
 }
 
+// That of the open GPU, or else `found`, or NULL.
+static Card *card_of(DeviceContext *context, Card *found, Error *error) {
+    Target unused;
+    if (context->gpu)
+        return &context->gpu->card;
+    return card_find(found, context, &unused, error) ? found : NULL;
+}
+
 bool gpu_check_array(DeviceContext *context, const View *view, const char *name, Error *error) {
     Card found;
-    Target unused;
-    if (!context->gpu && !card_find(&found, context, &unused, error))
+    Card *card = card_of(context, &found, error);
+    if (!card)
         return false;
     if (view_elements(view) == 0)
         return true;
-    Card *card = context->gpu ? &context->gpu->card : &found;
-    if (!driver_check(card->driver, card->driver->vendor->enter(card), "open the device", error))
+    if (!driver_check(card->driver, card_enter(card), "open the device", error))
         return false;
     bool is_in_place = check_place(card, view, name, error);
-    card->driver->vendor->leave(card);
+    card_leave(card);
     return is_in_place;
 }
 
@@ -110,14 +117,12 @@ bool gpu_allocate(DeviceContext *context, size_t bytes, int number, Memory *memo
 // Memory that came from an earlier build of the program may outlive its hold on the GPU.
 void gpu_release(DeviceContext *context, Memory *memory) {
     Card found;
-    Target unused;
     Error ignored = {""};
     gpu_wait(context, &ignored);
-    Card *card = context->gpu ? &context->gpu->card : &found;
-    if ((context->gpu || card_find(&found, context, &unused, &ignored)) &&
-        card->driver->vendor->enter(card) == 0) {
+    Card *card = card_of(context, &found, &ignored);
+    if (card && card_enter(card) == 0) {
         card->driver->call.release(memory->allocation);
-        card->driver->vendor->leave(card);
+        card_leave(card);
     }
     *memory = (Memory){0};
 }
@@ -138,7 +143,7 @@ bool gpu_allocate_on_host(DeviceContext *context, size_t bytes, int number, Memo
 void gpu_release_on_host(DeviceContext *context, Memory *memory) {
     Gpu *gpu = context->gpu;
     gpu_wait(context, &(Error){""});
-    if (gpu->card.driver->vendor->enter(&gpu->card) == 0) {
+    if (card_enter(&gpu->card) == 0) {
         gpu->call->release_pinned(memory->allocation);
         gpu_leave(gpu);
     }
