@@ -38,6 +38,7 @@ typedef struct {
     AnyFunction *(*find)(void *module, const char *name); // NULL for a GPU, whose driver does that
     void (*unload)(void *module);
     bool has_vectors; // it understands GNU vector extensions
+    bool uses_cache;  // it is slow enough to keep its binaries there
     bool is_serial;   // it gains nothing from several sources, as it compiles one at a time
     GpuResources (*resources)(void *module, const char *name); // NULL for a CPU
 } Compiler;

@@ -118,5 +118,11 @@ static GpuResources resources(void *module, const char *name) {
                           number_of_key(image, symbol, true, ".group_segment_fixed_size")};
 }
 
-const Compiler HIP_COMPILER = {probe, build, .unload = rtc_unload, .is_serial = true,
-                               .resources = resources};
+const Compiler HIP_COMPILER = {
+    .probe = probe,
+    .build = build,
+    .unload = rtc_unload,
+    .uses_cache = true,
+    .is_serial = true,
+    .resources = resources,
+};

@@ -133,4 +133,10 @@ static GpuResources resources(void *module, const char *name) {
                           number_before(text, end, " bytes smem")};
 }
 
-const Compiler CUDA_COMPILER = {probe, build, .unload = rtc_unload, .resources = resources};
+const Compiler CUDA_COMPILER = {
+    .probe = probe,
+    .build = build,
+    .unload = rtc_unload,
+    .uses_cache = true,
+    .resources = resources,
+};

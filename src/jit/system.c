@@ -43,4 +43,5 @@ const Compiler SYSTEM_COMPILER = {
     .find = module_find,
     .unload = module_unload,
     .has_vectors = true,
+    .uses_cache = true,
 };

@@ -124,6 +124,16 @@ static void note_resources(const Machine *machine, const Code *code, void *const
     }
 }
 
+// Returns its module, or NULL if it is built only for the cache.
+static void *build_unit(Machine *machine, const char *source, Purpose purpose) {
+    Code code = {0};
+    LIST_APPEND(machine->program->graph.arena, code.units, source);
+    BuildJob job = code_job(machine, &code);
+    job.modules = purpose == COMPILE_FOR_CACHE ? NULL : job.modules;
+    build(machine, &job);
+    return job.modules ? job.modules[0] : NULL;
+}
+
 // It is in the last module that was built.
 static void load_copy_kernel(Machine *machine) {
     Arena *arena = machine->program->graph.arena;
@@ -138,10 +148,7 @@ void machine_compile_copy(Machine *machine) {
     Arena *arena = machine->program->graph.arena;
     if (!context_is_gpu(&machine->context) || machine->context.copy_kernel)
         return;
-    Code code = {0};
-    LIST_APPEND(arena, code.units, emit_gpu_copy(arena, &machine->context.target));
-    BuildJob job = code_job(machine, &code);
-    build(machine, &job);
+    build_unit(machine, emit_gpu_copy(arena, &machine->context.target), COMPILE_FOR_RUN);
     load_copy_kernel(machine);
 }
 
@@ -158,21 +165,18 @@ static void compile_packing(Machine *machine, Purpose purpose) {
     DeviceContext *context = &machine->context;
     if (!context_is_gpu(context) || context->packing_module || !has_transforms(machine))
         return;
-    Code code = {0};
-    LIST_APPEND(arena, code.units,
-                emit_gpu_packing(arena, &context->target, program_real_storage(machine->program)));
-    BuildJob job = code_job(machine, &code);
-    job.modules = purpose == COMPILE_FOR_CACHE ? NULL : job.modules;
-    build(machine, &job);
-    context->packing_module = job.modules ? job.modules[0] : NULL;
+    const char *source =
+        emit_gpu_packing(arena, &context->target, program_real_storage(machine->program));
+    context->packing_module = build_unit(machine, source, purpose);
 }
 
 static void build_code(Machine *machine, const Code *code, Purpose purpose) {
     Arena *arena = machine->program->graph.arena;
     BuildJob job = code_job(machine, code);
     job.modules = purpose == COMPILE_FOR_CACHE ? NULL : job.modules;
-    job.wants_only_cached =
-        purpose == COMPILE_FOR_QUICK_START && machine->backend->compiler == &SYSTEM_COMPILER;
+    job.wants_only_cached = purpose == COMPILE_FOR_QUICK_START &&
+                            machine->backend->compiler->uses_cache &&
+                            !context_is_gpu(&machine->context);
     if (!build(machine, &job)) {
         if (can_start_quickly(machine, code) && start_quickly(machine, code))
             return;
@@ -254,7 +258,7 @@ const char *machine_source(Machine *machine) {
         machine->backend->emit(&(EmitJob){program, &machine->context.target, &kernels, SIZE_MAX});
     if (source.units.count <= 1)
         return source.units.count ? source.units.items[0] : "/* This spec needs no kernel. */\n";
-    Text text = {.arena = machine->program->graph.arena};
+    Text text = {.arena = arena};
     text_format(&text, "/* Compile this once for each UNIT from 0 to %d. */\n",
                 source.units.count - 1);
     for (int i = 0; i < source.units.count; i++)

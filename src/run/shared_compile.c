@@ -44,7 +44,7 @@ void compile_in_turns(Machine *machine, const BuildJob *job) {
     Arena *arena = machine->program->graph.arena;
     if (!company_agree(machine, arena->error))
         arena_fail(arena, "another rank has failed");
-    if (machine->backend->compiler == &TCC_COMPILER)
+    if (!machine->backend->compiler->uses_cache)
         return;
     int each = (int)ranks_maximum(ranks, job->source_count);
     Claim *claims = calloc((size_t)each * (size_t)(ranks->count + 1) + 1, sizeof *claims);
