@@ -28,6 +28,9 @@ bool backend_is_known(const char *name, Error *error);
 // source needs neither a card nor a compiler.
 const Backend *backend_choose(const BackendRequest *request, DeviceContext *context, Error *error);
 
+// The options that the caller asked for, with the schedule's threads and use of graphs.
+DeviceOptions options_for_schedule(DeviceOptions options, const Schedule *schedule);
+
 // Whether its compiler, if it needs one, is here and knows the target.
 bool backend_can_compile(const Backend *backend, const Target *target, Error *error);
 

@@ -137,13 +137,11 @@ static inline bool context_is_gpu(const DeviceContext *context) {
 
 int default_thread_count(void);
 
-// These take the options that the caller asked for, where 0 threads are the default count.
+// It takes the options that the caller asked for, where 0 threads are the default count.
 static inline int options_threads(const DeviceOptions *options) {
     return options->threads ? options->threads
            : options->cores ? options->cores
                             : default_thread_count();
 }
-
-DeviceOptions options_for_schedule(DeviceOptions options, const Schedule *schedule);
 
 #endif

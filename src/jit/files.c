@@ -1,4 +1,3 @@
-// The file operations that compiling and caching share.
 #include "jit/files.h"
 
 #include <dirent.h>

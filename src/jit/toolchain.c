@@ -1,4 +1,3 @@
-// The system's C compiler: which one it is, how it is called, and one run of it.
 #include "jit/toolchain.h"
 
 #include <errno.h>

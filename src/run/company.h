@@ -16,8 +16,8 @@ struct Company {
     Post *post;
     bool is_direct;
     PostSeconds seconds;
-    Ranks *
-        groups[1 << DIMENSIONS]; // by the dimensions along which their ranks lie; NULL until needed
+    // By the dimensions along which their ranks lie; NULL until needed.
+    Ranks *groups[1 << DIMENSIONS];
     int unchecked_steps;
 
     // For gathers and reductions, on the host.

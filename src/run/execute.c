@@ -38,13 +38,12 @@ static void gather_arguments(Machine *machine, const Kernel *kernel) {
     }
 }
 
-// Returns false if the device has failed.
+// A CPU's tiler or a GPU's fuser may put the launch off. Returns false if the device has failed.
 static bool hand_over(Execution *execution, const Launch *launch) {
     Machine *machine = execution->machine;
-    bool is_taken = machine->tiler && tiler_take(machine->tiler, launch);
-    if (machine->fuser)
-        is_taken = fuser_take(machine->fuser, execution->queue, launch);
-    return is_taken || machine->device->launch(execution->queue, launch);
+    return (machine->tiler && tiler_take(machine->tiler, launch)) ||
+           (machine->fuser && fuser_take(machine->fuser, execution->queue, launch)) ||
+           machine->device->launch(execution->queue, launch);
 }
 
 void execution_launch(Execution *execution, const Kernel *kernel, const Box *box, double *results) {

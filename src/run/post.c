@@ -92,7 +92,8 @@ bool post_is_empty(const Post *post) {
     return post->consignment_count == 0;
 }
 
-View view_of_box(const Plan *plan, const Layout *layout, void *origin, const Box *box) {
+// Of an array's points, with dimensions from the outermost in memory inward. The row is the third.
+static View view_of_box(const Plan *plan, const Layout *layout, void *origin, const Box *box) {
     View view = {(char *)origin + layout_offset(layout, box->low) * storage_bytes(layout->storage),
                  layout->storage,
                  MAX_ARRAY_AXES,

@@ -28,7 +28,4 @@ bool post_is_empty(const Post *post);
 void post_send(Post *post, Queue *queue);
 void post_receive(Post *post, Queue *queue);
 
-// Of an array's points, with dimensions from the outermost in memory inward. The row is the third.
-View view_of_box(const Plan *plan, const Layout *layout, void *origin, const Box *box);
-
 #endif

@@ -3,6 +3,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/numbers.h"
 #include "run/guard.h"
 
 typedef struct {
@@ -26,7 +27,7 @@ static void find_timed_routines(Candidate *candidate) {
     const Program *program = candidate->machine->program;
     LIST(int) numbers = {0};
     candidate->has_step = candidate_routine(candidate, ROUTINE_STEP) >= 0;
-    for (size_t i = 0; i < sizeof STEPPING / sizeof *STEPPING && candidate->has_step; i++)
+    for (int i = 0; i < COUNT_OF(STEPPING) && candidate->has_step; i++)
         if (candidate_routine(candidate, STEPPING[i]) >= 0)
             LIST_APPEND(&candidate->arena, numbers, candidate_routine(candidate, STEPPING[i]));
     for (int i = 0; i < program->routines.count && !candidate->has_step; i++)

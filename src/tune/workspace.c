@@ -158,9 +158,7 @@ static void note_written(Statement *statement, void *context) {
 static bool make_tables(Workspace *space, const Candidate *candidate, const Subject *subject) {
     const Program *program = candidate->machine->program;
     size_t fields = (size_t)space->field_count + 1;
-    while (space->scalar_count < program->scalars.count &&
-           program->scalars.items[space->scalar_count].name)
-        space->scalar_count++;
+    space->scalar_count = program_named_scalars(program);
     space->start = calloc(fields, sizeof(View));
     space->copies = calloc(fields, sizeof(Memory));
     space->is_restored = calloc(fields, sizeof(bool));
