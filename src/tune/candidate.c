@@ -9,6 +9,7 @@
 typedef struct {
     Candidate *candidate;
     const Subject *subject;
+    Outline *outline;
     RoutineSet routines;
     int64_t repeats;
     double value;
@@ -105,6 +106,20 @@ bool candidate_compile(Candidate *candidate, RoutineSet routines, Error *error) 
            try_guarded(&candidate->arena, error, compile, &(Job){candidate, .routines = routines});
 }
 
+static void make_outline(void *context) {
+    const Job *job = context;
+    outline_plan(job->outline, job->candidate->machine, job->candidate->timed);
+}
+
+bool candidate_outline(Candidate *candidate, Outline *outline, Error *error) {
+    if (!try_guarded(&candidate->arena, error, make_outline,
+                     &(Job){candidate, .outline = outline}) ||
+        !none_has_failed(candidate->machine, error))
+        return false;
+    outline_share(outline, ranks_of(candidate->machine));
+    return true;
+}
+
 void candidate_destroy(Candidate *candidate) {
     if (candidate->machine)
         machine_destroy(candidate->machine);
@@ -136,6 +151,15 @@ bool candidate_evaluate(Candidate *candidate, int routine, double *value, Error 
         machine_execute(candidate->machine, job.routines, repeat_routines, &job, error) &&
         machine_finish(candidate->machine, error);
     *value = job.value;
+    return succeeded;
+}
+
+bool subject_end_task(const Subject *subject, Error *error) {
+    const Company *company = subject->machine->company;
+    if (!company)
+        return !error_is_set(error);
+    bool succeeded = pact_holds(company->pact, error);
+    company->pact->has_failed = false;
     return succeeded;
 }
 

@@ -5,6 +5,7 @@
 
 #include "lang/translate.h"
 #include "run/company.h"
+#include "tune/outline.h"
 
 // The program to be tuned. All of it is borrowed, and none is changed.
 typedef struct {
@@ -31,6 +32,10 @@ static inline bool none_has_failed(Machine *machine, Error *error) {
     return machine->company ? company_agree(machine, error) : !error_is_set(error);
 }
 
+// A rank that fails goes straight to the end of its task, where this meets the others at whichever
+// agreement they have reached. All can then take up another task. Returns whether none failed.
+bool subject_end_task(const Subject *subject, Error *error);
+
 double slowest_of_ranks(const Machine *machine, double seconds);
 
 // Zero-initialise it. It must stay in place.
@@ -47,6 +52,8 @@ typedef struct {
 bool candidate_plan(Candidate *candidate, const Subject *subject, const Schedule *schedule,
                     Error *error);
 bool candidate_compile(Candidate *candidate, RoutineSet routines, Error *error);
+// Of its timed routines. All ranks get the same one.
+bool candidate_outline(Candidate *candidate, Outline *outline, Error *error);
 void candidate_destroy(Candidate *candidate);
 
 // The number of the routine of that kind, or -1.

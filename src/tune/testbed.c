@@ -7,16 +7,11 @@
 #include "base/numbers.h"
 #include "base/parallel.h"
 #include "run/guard.h"
-#include "tune/moves.h"
 
 // A run that is shorter than this is made once untimed, to load the code and fill the caches.
 #define WARM_UP_SECONDS 0.1
-// In samples: the usual length of a run, and what it may take to give deep passes their chance.
-#define USUAL_RUN 2.0
-#define DEEP_RUN 7.0
-#define LONGEST_USUAL_SECONDS 1.0
 
-enum { MOST_RUNS = 255, MOST_STEPS = 1 << 14, FEW_STEPS = 8, GROWTH = 64 };
+enum { MOST_RUNS = 255, MOST_INEXACT_STEPS = 8 };
 
 static double now(void *context) {
     (void)context;
@@ -25,17 +20,6 @@ static double now(void *context) {
 
 static Ranks *ranks_on(const Testbed *testbed) {
     return ranks_of(testbed->subject->machine);
-}
-
-// A rank that fails goes straight to the end of the task, where this meets the others at whichever
-// agreement they have reached. All can then take up another task.
-static bool end_task(const Subject *subject, Error *error) {
-    const Company *company = subject->machine->company;
-    if (!company)
-        return !error_is_set(error);
-    bool succeeded = pact_holds(company->pact, error);
-    company->pact->has_failed = false;
-    return succeeded;
 }
 
 static Candidate *find_candidate(Testbed *testbed, const Trial *trial) {
@@ -57,28 +41,10 @@ static bool plan(const Testbed *testbed, Candidate *candidate, const Schedule *s
                  Error *error) {
     if (!candidate->machine)
         candidate_plan(candidate, testbed->subject, schedule, error);
-    if (end_task(testbed->subject, error))
+    if (subject_end_task(testbed->subject, error))
         return true;
     candidate_destroy(candidate);
     return false;
-}
-
-typedef struct {
-    Candidate *candidate;
-    Outline *outline;
-} Outlining;
-
-static void make_outline(void *context) {
-    const Outlining *job = context;
-    outline_plan(job->outline, job->candidate->machine, job->candidate->timed);
-}
-
-static bool outline_candidate(Candidate *candidate, Outline *outline, Error *error) {
-    if (!try_guarded(&candidate->arena, error, make_outline, &(Outlining){candidate, outline}) ||
-        !none_has_failed(candidate->machine, error))
-        return false;
-    outline_share(outline, ranks_of(candidate->machine));
-    return true;
 }
 
 static bool outline(void *context, Trial *trial, Error *error) {
@@ -86,8 +52,8 @@ static bool outline(void *context, Trial *trial, Error *error) {
     Candidate *candidate = find_candidate(testbed, trial);
     if (!plan(testbed, candidate, &trial->schedule, error))
         return false;
-    outline_candidate(candidate, &trial->outline, error);
-    return end_task(testbed->subject, error);
+    candidate_outline(candidate, &trial->outline, error);
+    return subject_end_task(testbed->subject, error);
 }
 
 typedef struct {
@@ -104,7 +70,7 @@ static bool build_one(void *context, int index) {
     Error *error = &batch->errors[index];
     if (!candidate->is_compiled && plan(batch->testbed, candidate, &trial->schedule, error)) {
         candidate_compile(candidate, candidate->timed, error);
-        candidate->is_compiled = end_task(batch->testbed->subject, error);
+        candidate->is_compiled = subject_end_task(batch->testbed->subject, error);
     }
     if (candidate->is_compiled)
         trial->outline.spilled_bytes = (int)ranks_maximum(
@@ -150,7 +116,7 @@ static bool all_have_time(const Testbed *testbed, double end) {
 // A sample is the median of as many runs as its time allows.
 static TrialStatus make_runs(Testbed *testbed, Candidate *candidate, bool is_new, double *seconds,
                              Error *error) {
-    double end = clock_seconds() + testbed->pace.sample_seconds - testbed->run_seconds / 2;
+    double end = clock_seconds() + testbed->pace.sample_seconds - testbed->length.seconds / 2;
     double times[MOST_RUNS];
     int64_t first_steps = is_new ? testbed->checked_steps : testbed->rig.steps;
     if ((is_new && !wipe_spares(testbed, candidate, error)) ||
@@ -158,7 +124,7 @@ static TrialStatus make_runs(Testbed *testbed, Candidate *candidate, bool is_new
         return TRIAL_NOT_LAUNCHED;
     if (is_new && !has_right_result(testbed, candidate, error))
         return TRIAL_WRONG;
-    int count = testbed->run_seconds >= WARM_UP_SECONDS && first_steps == testbed->rig.steps;
+    int count = testbed->length.seconds >= WARM_UP_SECONDS && first_steps == testbed->rig.steps;
     while (count == 0 || (count < MOST_RUNS && all_have_time(testbed, end)))
         if (!run_for(testbed, candidate, testbed->rig.steps, &times[count++], error))
             return TRIAL_NOT_LAUNCHED;
@@ -176,75 +142,10 @@ static TrialStatus sample(void *context, Trial *trial, double *seconds, Error *e
     }
     TrialStatus status =
         make_runs(testbed, candidate, trial->status == TRIAL_UNTRIED, seconds, error);
-    end_task(testbed->subject, error);
+    subject_end_task(testbed->subject, error);
     if (candidate->machine->company)
         company_release_memory(candidate->machine->company);
     return status;
-}
-
-// A count that a run could not use is left for the run to report.
-static bool find_most_steps(Testbed *testbed, int64_t *most, Error *error) {
-    Candidate *usual = &testbed->usual;
-    int routine = candidate_routine(usual, ROUTINE_STEP_LIMIT);
-    RoutineSet routines = {&routine, 1};
-    double count = (double)testbed->pace.most_steps;
-    if (count == 0 && routine >= 0 &&
-        !(candidate_compile(usual, routines, error) &&
-          workspace_reset(&testbed->space, usual, error) &&
-          workspace_lend(&testbed->space, usual->machine, routines, error) &&
-          candidate_evaluate(usual, routine, &count, error)))
-        return false;
-    *most = !usual->has_step ? 1
-            : count >= 1     ? (int64_t)fmin(round(count), MOST_STEPS)
-                             : MOST_STEPS;
-    return true;
-}
-
-// The whole run if it is short enough, or else a number that many depths divide.
-static int64_t fitting_steps(const Testbed *testbed, const Outline *made, int64_t most) {
-    const Pace *pace = &testbed->pace;
-    double steps_in_sample =
-        pace->sample_seconds / testbed->run_seconds * (double)testbed->rig.steps;
-    double usual = steps_in_sample * fmin(USUAL_RUN, LONGEST_USUAL_SECONDS / pace->sample_seconds);
-    int64_t turns = larger(made->turns, 1);
-    int64_t deep =
-        divide_up(larger(2 * outline_value(made, ALL_KERNELS, KEY_DEPTH), FEW_STEPS), turns);
-    double steps = fmax(usual, fmin((double)deep, DEEP_RUN * steps_in_sample));
-    if (1.25 * steps >= (double)most)
-        return most;
-    int64_t rung = ladder_move((int64_t)fmax(steps, 1) + 1, -1);
-    return clamp(divide_up(pace->least_depth, turns), rung, most);
-}
-
-static bool try_steps(Testbed *testbed, int64_t steps, Error *error) {
-    double unused;
-    if (!workspace_reset(&testbed->space, &testbed->usual, error))
-        return false;
-    double start = clock_seconds();
-    if (!candidate_time(&testbed->usual, steps, &unused, error))
-        return false;
-    testbed->run_seconds = slowest_of_ranks(testbed->usual.machine, clock_seconds() - start);
-    testbed->rig.steps = steps;
-    return true;
-}
-
-// A longer run may be quicker a step, so the choice is made again until it settles. A spec may fail
-// past the end of its run, and then gets fewer steps.
-static bool choose_steps(Testbed *testbed, Error *error) {
-    Outline made;
-    int64_t most;
-    if (!outline_candidate(&testbed->usual, &made, error) ||
-        !find_most_steps(testbed, &most, error) || !try_steps(testbed, 1, error))
-        return false;
-    for (;;) {
-        int64_t steps = smaller(fitting_steps(testbed, &made, most), GROWTH * testbed->rig.steps);
-        if (steps <= testbed->rig.steps)
-            return true;
-        Error failure = {""};
-        try_steps(testbed, steps, &failure);
-        if (!end_task(testbed->subject, &failure))
-            most = steps / 2;
-    }
 }
 
 // A chaotic step would make a long run's rounding look like a fault.
@@ -252,7 +153,7 @@ static bool take_expectation(Testbed *testbed, bool needs_bits, Error *error) {
     Candidate *usual = &testbed->usual;
     double unused;
     testbed->checked_steps =
-        needs_bits ? testbed->rig.steps : smaller(testbed->rig.steps, FEW_STEPS);
+        needs_bits ? testbed->rig.steps : smaller(testbed->rig.steps, MOST_INEXACT_STEPS);
     return run_for(testbed, usual, testbed->checked_steps, &unused, error) &&
            expectation_take(&testbed->expected, &testbed->space, usual->machine,
                             testbed->checked_steps, needs_bits, error);
@@ -299,8 +200,12 @@ static bool set_up(Testbed *testbed, Error *error) {
         return false;
     usual->is_compiled = true;
     testbed->rig.most_threads = usual->machine->context.options.threads;
-    return workspace_open(&testbed->space, usual, testbed->subject, error) &&
-           choose_steps(testbed, error) && take_expectation(testbed, survey.needs_bits, error);
+    if (!workspace_open(&testbed->space, usual, testbed->subject, error) ||
+        !run_length_choose(&testbed->length, &testbed->pace, testbed->subject, usual,
+                           &testbed->space, error))
+        return false;
+    testbed->rig.steps = testbed->length.steps;
+    return take_expectation(testbed, survey.needs_bits, error);
 }
 
 // A budget may follow from a clock, and so differ a little from rank to rank.
@@ -318,14 +223,14 @@ Testbed *testbed_open(const Subject *subject, Pace pace, Error *error) {
     Testbed *testbed = calloc(1, sizeof *testbed);
     if (!testbed) {
         error_set(error, "out of memory");
-        end_task(subject, error);
+        subject_end_task(subject, error);
         return NULL;
     }
     testbed->rig = (Rig){testbed, .cores = ranks ? 1 : usable_cores(), now, outline, build, sample};
     testbed->subject = subject;
     testbed->pace = pace;
     set_up(testbed, error);
-    if (end_task(subject, error))
+    if (subject_end_task(subject, error))
         return testbed;
     testbed_close(testbed);
     return NULL;

@@ -5,6 +5,7 @@
 
 #include "plan/routine_facts.h"
 #include "tune/expectation.h"
+#include "tune/run_length.h"
 #include "tune/study.h"
 
 // Each holds a file descriptor or a GPU's stream, so only the latest are kept built.
@@ -16,14 +17,6 @@ typedef struct {
     int64_t last_use;
 } Berth;
 
-// How long to spend on a trial.
-typedef struct {
-    double sample_seconds;
-    int64_t most_steps;  // of a run; 0 leaves that to the spec's `run` line
-    int64_t least_depth; // that a run should have room for, whatever it costs
-    const atomic_bool *interrupt;
-} Pace;
-
 typedef struct {
     Rig rig;
     StepTraffic traffic;
@@ -34,9 +27,9 @@ typedef struct {
     Berth berths[KEPT_CANDIDATES];
     int64_t uses;
     Workspace space;
+    RunLength length;
     Expectation expected;
     int64_t checked_steps; // after which a result is held to that
-    double run_seconds;    // of the default
 } Testbed;
 
 // Runs the default schedule, to choose the steps of a run and to learn its result. NULL on an
