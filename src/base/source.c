@@ -61,10 +61,12 @@ static void quote_line(Line line, const char *at, char *quote, int *caret_column
     *quote = '\0';
 }
 
-void location_describe(const Location *location, const char *severity, const char *message,
-                       char *text, size_t capacity) {
+static void describe(const Location *location, const char *severity, const char *format,
+                     va_list arguments, char text[ERROR_CAPACITY]) {
+    char message[ERROR_CAPACITY / 2];
+    vsnprintf(message, sizeof message, format, arguments);
     if (!location) {
-        snprintf(text, capacity, "%s", message);
+        snprintf(text, ERROR_CAPACITY, "%s", message);
         return;
     }
     Line line = find_line(location);
@@ -77,15 +79,8 @@ void location_describe(const Location *location, const char *severity, const cha
     char quote[2 * QUOTE_REACH + 1];
     int caret_column;
     quote_line(line, at, quote, &caret_column);
-    snprintf(text, capacity, "%s:%d: %s: %s\n%s\n%*s", place, count_characters(line.start, at) + 1,
-             severity, message, quote, caret_column, "^");
-}
-
-static void describe(const Location *location, const char *severity, const char *format,
-                     va_list arguments, char text[ERROR_CAPACITY]) {
-    char message[ERROR_CAPACITY / 2];
-    vsnprintf(message, sizeof message, format, arguments);
-    location_describe(location, severity, message, text, ERROR_CAPACITY);
+    snprintf(text, ERROR_CAPACITY, "%s:%d: %s: %s\n%s\n%*s", place,
+             count_characters(line.start, at) + 1, severity, message, quote, caret_column, "^");
 }
 
 bool error_set_at(Error *error, const Location *location, const char *format, ...) {

@@ -10,7 +10,6 @@ enum { INLINE_PLACE_START = 1, INLINE_PLACE_END = 2 };
 typedef struct {
     const char *name;
     const char *text; // NUL-terminated, without a byte-order mark
-    size_t length;
 } Source;
 
 typedef struct {
@@ -18,10 +17,7 @@ typedef struct {
     size_t offset;
 } Location;
 
-// Writes "file:line:column: severity: message", the line, and a caret. `location` may be NULL.
-void location_describe(const Location *location, const char *severity, const char *message,
-                       char *text, size_t capacity);
-
+// These give "file:line:column: severity: message", the line, and a caret. `location` may be NULL.
 bool error_set_at(Error *error, const Location *location, const char *format, ...)
     PRINTF_LIKE(3, 4);
 void warn_at(const Reporter *reporter, const Location *location, const char *format, ...)

@@ -5,9 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/auxv.h>
-#include <unistd.h>
 
 #include "base/hash.h"
+#include "base/numbers.h"
 
 #if defined(__x86_64__)
 #include <cpuid.h>
@@ -94,8 +94,6 @@ void processor_name(char name[PROCESSOR_NAME_CAPACITY]) {
 
 #endif
 
-enum { TARGET_COUNT = sizeof TARGETS / sizeof *TARGETS };
-
 // Linux lists the level 1 data cache as index 0, and levels 2 and 3 as 2 and 3.
 static void read_cache_fact(int index, const char *name, char *text, int capacity) {
     snprintf(text, (size_t)capacity, "/sys/devices/system/cpu/cpu0/cache/index%d/%s", index, name);
@@ -125,7 +123,7 @@ static int cache_sharers(int index, int typical) {
 
 static bool refuse_arch(const char *arch, Error *error) {
     char known[64] = "";
-    for (int i = 0; i < TARGET_COUNT; i++) {
+    for (int i = 0; i < COUNT_OF(TARGETS); i++) {
         size_t used = strlen(known);
         snprintf(known + used, sizeof known - used, "%s%.15s", i ? ", " : "", TARGETS[i].arch);
     }
@@ -167,7 +165,7 @@ bool target_describe(Target *target, const char *arch, Error *error) {
     if (!arch)
         arch = getenv("STENJIT_ARCH");
     bool is_named = arch && *arch;
-    for (int i = 0; i < TARGET_COUNT; i++) {
+    for (int i = 0; i < COUNT_OF(TARGETS); i++) {
         if (is_named ? strcmp(arch, TARGETS[i].arch) != 0 : !runs_here(&TARGETS[i]))
             continue;
         *target = TARGETS[i];

@@ -1,7 +1,6 @@
 #include "ir/graph.h"
 
 #include <math.h>
-#include <string.h>
 
 #include "base/hash.h"
 #include "ir/fold.h"

@@ -10,12 +10,11 @@
 
 // Each is true of a node if it is true of an operand.
 enum {
-    NODE_ON_GRID = 1, // the host cannot work it out from scalars
-    NODE_READS = 2,   // it reads an array
-    NODE_OPEN = 4,    // it depends on the axes of a target that is not known yet
-    NODE_NEEDS_PASS =
-        8, // it holds a reduction, sample or transform, which takes a kernel of its own
-    NODE_RUNNING = 128, // it changes during a stiff statement
+    NODE_ON_GRID = 1,    // the host cannot work it out from scalars
+    NODE_READS = 2,      // it reads an array
+    NODE_OPEN = 4,       // it depends on the axes of a target that is not known yet
+    NODE_NEEDS_PASS = 8, // it holds a reduction, sample or transform, which takes its own kernel
+    NODE_RUNNING = 128,  // it changes during a stiff statement
 };
 
 // In the front end, these are passed on too, as far as a reduction, a fixed index or a transform.

@@ -32,7 +32,7 @@ static const Source *make_source(Arena *arena, const char *name, const char *tex
                    name);
     size_t mark = strncmp(text, "\xef\xbb\xbf", 3) == 0 ? 3 : 0;
     Source source = {arena_string(arena, name, strlen(name)),
-                     arena_string(arena, text + mark, length - mark), length - mark};
+                     arena_string(arena, text + mark, length - mark)};
     return arena_copy(arena, &source, sizeof source);
 }
 

@@ -70,9 +70,8 @@ static void parse_components(Parser *parser, FieldSyntax *field) {
     parser_expect(parser, "]");
 }
 
-// field = ("field" | "spectrum") name [components] {"," name [components]} ["over" names]
-// ["staggered" names]
-//         [":" name]
+// field = ("field" | "spectrum") name [components] {"," name [components]}
+//         ["over" names] ["staggered" names] [":" name]
 static void parse_field(Parser *parser, Spec *spec) {
     int first = spec->count;
     bool is_spectrum = token_is(parser->token - 1, "spectrum");
@@ -108,9 +107,8 @@ static void parse_rule(Parser *parser, RuleSyntax *syntax) {
                  {"robin", RULE_ROBIN, 2},
                  {"fill", RULE_FILL, 1},
                  {"clamp", RULE_CLAMP, 0}};
-    syntax->location = &parser->token->location;
     if (parser_sees(parser, "periodic"))
-        fail_at(parser->arena, syntax->location,
+        fail_at(parser->arena, &parser->token->location,
                 "periodic is not a rule of a field; put it at the end of the axis's declaration");
     for (int i = 0; i < COUNT_OF(RULES); i++) {
         if (!parser_accept(parser, RULES[i].word))

@@ -1,7 +1,6 @@
 // Gathers the equations of a `solve`, checks them, and assigns what lower/ makes of them.
 #include "lower/solve.h"
 
-#include <math.h>
 #include <string.h>
 
 #include "base/suggest.h"

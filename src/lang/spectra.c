@@ -2,7 +2,6 @@
 // until then. `on_modes` marks that place, and hoisting turns it into an expression of indices.
 #include <math.h>
 
-#include "ir/fold.h"
 #include "lang/front.h"
 
 // The `value` of an OP_ON_MODES is an axis or NO_HALF, perhaps with this added.

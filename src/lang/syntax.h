@@ -112,7 +112,6 @@ typedef struct {
     Name axis; // none for every side
     bool sides[2];
     Rule rule;
-    const Location *location;
     Expression *values[2];
 } RuleSyntax;
 

@@ -4,6 +4,7 @@
 #include <float.h>
 #include <math.h>
 
+#include "base/numbers.h"
 #include "ir/simplify.h"
 #include "lower/gradient.h"
 #include "lower/rates.h"
@@ -146,7 +147,7 @@ static void check_settings(Builder *builder, Node *const *settings) {
                    {STIFF_ATOL, 0, "atol must be finite and at least 0"},
                    {STIFF_LIMIT, 1, "limit must be finite and at least 1"},
                    {STIFF_MAX_STEP, DBL_MIN, "max_step must be finite and above 0"}};
-    for (size_t i = 0; i < sizeof DEMANDS / sizeof *DEMANDS; i++) {
+    for (int i = 0; i < COUNT_OF(DEMANDS); i++) {
         Node *value = settings[DEMANDS[i].setting];
         if (!node_is_constant(value))
             require_setting(builder, value, DEMANDS[i].least, DEMANDS[i].demand);
