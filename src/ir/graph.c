@@ -21,11 +21,10 @@ double reduction_identity(Reduction reduction) {
 }
 
 double reduction_combine(Reduction reduction, double total, double value) {
-    static const Op OPS[] = {OP_ADD, OP_MIN, OP_MAX};
     if (reduction == REDUCE_LAST)
         return value;
     Value operands[] = {{.real = total}, {.real = value}};
-    return operator_apply(OPS[reduction], TYPE_F64, TYPE_F64, operands).real;
+    return operator_apply(reduction_operator(reduction), TYPE_F64, TYPE_F64, operands).real;
 }
 
 static uint64_t node_hash(const Node *node) {
@@ -260,6 +259,14 @@ NodeList graph_reachable(Graph *graph, Node *const *roots, int count) {
         if (roots[i])
             collect(graph, roots[i], &found);
     return found;
+}
+
+bool graph_can_change(Graph *graph, Node *node) {
+    NodeList nodes = graph_reachable(graph, &node, 1);
+    for (int i = 0; i < nodes.count; i++)
+        if (nodes.items[i]->op == OP_READ || nodes.items[i]->op == OP_SCALAR)
+            return true;
+    return false;
 }
 
 Rewriter rewriter_create(Graph *graph, RewriteRule *rule, void *data) {

@@ -124,6 +124,9 @@ static inline bool node_equals_number(const Node *node, double number) {
 // Everything under the roots, once each, operands first. NULL roots are skipped.
 NodeList graph_reachable(Graph *graph, Node *const *roots, int count);
 
+// Whether it reads an array or a scalar. NULL does not.
+bool graph_can_change(Graph *graph, Node *node);
+
 // A pass over the graph. `rule` gives a node's replacement, and is asked once for each context.
 typedef struct Rewriter Rewriter;
 typedef Node *RewriteRule(Rewriter *rewriter, Node *node, int64_t context);

@@ -46,12 +46,22 @@ Box box_of_half_spectrum(Box points) {
 double box_points(const Box *box) {
     double points = 1;
     FOR_EACH_AXIS (axis, box->axes)
-        points *= (double)larger(0, box->high[axis] - box->low[axis]);
+        points *= (double)box_extent(box, axis);
     return points;
 }
 
 bool box_is_empty(const Box *box) {
     return box_points(box) == 0;
+}
+
+void box_locate_point(const Box *box, int64_t number, int64_t *indices) {
+    for (int axis = MAX_AXES - 1; axis >= 0; axis--) {
+        if (!has_axis(box->axes, axis))
+            continue;
+        int64_t extent = box->high[axis] - box->low[axis];
+        indices[axis] = box->low[axis] + number % extent;
+        number /= extent;
+    }
 }
 
 bool box_same_range(const Box *a, const Box *b, AxisSet axes) {

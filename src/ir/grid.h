@@ -64,6 +64,10 @@ static inline double axis_first_point(const Axis *axis, bool staggered) {
     return axis_has_points_on_sides(axis, staggered) ? 0 : 0.5;
 }
 
+static inline double axis_coordinate(const Axis *axis, bool staggered, int64_t index) {
+    return axis->start + ((double)index + axis_first_point(axis, staggered)) * axis->spacing;
+}
+
 // What a move of `halves` half spacings adds to an index. An odd move changes the set of points.
 int64_t axis_index_step(const Axis *axis, bool staggered, int64_t halves);
 
@@ -92,6 +96,8 @@ Box box_of_all_points(const Axis *axes, AxisSet set, AxisSet staggered);
 Box box_of_half_spectrum(Box points);
 double box_points(const Box *box);
 bool box_is_empty(const Box *box);
+// The indices, by axis, of the point that has this number in C order.
+void box_locate_point(const Box *box, int64_t number, int64_t *indices);
 bool box_same_range(const Box *a, const Box *b, AxisSet axes);
 bool box_equals(const Box *a, const Box *b);
 // Both have the same axes.

@@ -24,7 +24,7 @@ static AxisOrder sort_axes(AxisSet axes, const double *keys) {
 AxisOrder layout_axis_order(const Layout *layout) {
     double keys[MAX_AXES];
     FOR_EACH_AXIS (axis, layout->box.axes) {
-        bool is_single = layout->box.high[axis] - layout->box.low[axis] == 1;
+        bool is_single = box_extent(&layout->box, axis) == 1;
         keys[axis] = is_single ? -MOST_BYTES : -(double)llabs(layout->strides[axis]);
     }
     return sort_axes(layout->box.axes, keys);

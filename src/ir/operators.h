@@ -146,8 +146,17 @@ static inline bool op_gives_truth(Op op) {
     return op >= OP_LESS && op <= OP_NOT;
 }
 
+// The least rounding of an operand can make its value jump, so operands must be exact.
+static inline bool op_is_staircase(Op op) {
+    return op == OP_FLOOR || op == OP_CEIL || op == OP_ROUND || op == OP_MODULO || op == OP_TABLE;
+}
+
 static inline bool type_is_integer(Type type) {
     return type == TYPE_BOOL || type == TYPE_INDEX;
+}
+
+static inline bool storage_is_integer(Storage storage) {
+    return storage == STORAGE_I32 || storage == STORAGE_U8;
 }
 
 static inline bool value_is_true(Type type, Value value) {

@@ -1,5 +1,7 @@
 #include "ir/program.h"
 
+#include <float.h>
+
 #include "ir/stiff.h"
 
 enum { ARRAY_LIMIT = 100000 };
@@ -76,9 +78,30 @@ Storage program_real_storage(const Program *program) {
     return program->real == TYPE_F32 ? STORAGE_F32 : STORAGE_F64;
 }
 
+double program_real_epsilon(const Program *program) {
+    return program->real == TYPE_F32 ? FLT_EPSILON : DBL_EPSILON;
+}
+
 Type program_value_type(const Program *program, const Array *array) {
     bool is_wide = array->storage == STORAGE_F64 || array->storage == STORAGE_I32;
     return is_wide ? TYPE_F64 : program->real;
+}
+
+bool array_has_points_on_sides(const Program *program, const Array *array, int axis) {
+    return axis_has_points_on_sides(&program->axes[axis], has_axis(array->box.staggered, axis));
+}
+
+bool array_holds_side(const Program *program, const Array *array, int axis, Side side) {
+    return array->rules[axis][side] == RULE_VALUE &&
+           array_has_points_on_sides(program, array, axis);
+}
+
+Node *program_read(Program *program, int array, Node **rules) {
+    const Box *box = &program->arrays.items[array]->box;
+    int count = rules ? OPERANDS_PER_AXIS * axis_count(box->axes) : 0;
+    return graph_node(&program->graph,
+                      (Node){OP_READ, TYPE_NUMBER, array, .count = count, .operands = rules,
+                             .axes = box->axes, .staggered = box->staggered});
 }
 
 Node *program_raw_read(Program *program, int array) {

@@ -40,9 +40,11 @@ typedef struct {
     ComplexPart part;
 } Array;
 
+enum { OPERANDS_PER_AXIS = 4, MOST_RULE_OPERANDS = OPERANDS_PER_AXIS * MAX_ARRAY_AXES };
+
 // Where a read's operands have the expressions of a side's rule; robin has a second after it.
 static inline int rule_operand(const Array *array, int axis, Side side) {
-    return 4 * axis_rank(array->box.axes, axis) + 2 * (int)side;
+    return OPERANDS_PER_AXIS * axis_rank(array->box.axes, axis) + 2 * (int)side;
 }
 
 typedef struct {
@@ -205,9 +207,18 @@ int program_named_scalars(const Program *program);
 Routine *program_routine(const Program *program, RoutineKind kind);
 
 Storage program_real_storage(const Program *program);
+double program_real_epsilon(const Program *program);
 
 // The narrowest type, no narrower than `real`, that holds all of an array's values.
 Type program_value_type(const Program *program, const Array *array);
+
+bool array_has_points_on_sides(const Program *program, const Array *array, int axis);
+
+// Whether its points on that side are held at the value of its rule.
+bool array_holds_side(const Program *program, const Array *array, int axis, Side side);
+
+// `rules` has the expressions that rule_operand places, or is NULL if no rule needs any.
+Node *program_read(Program *program, int array, Node **rules);
 
 // A read of an array with no rule expressions, so only of its own points. It is not rounded to
 // `real`, so storing it back changes nothing.

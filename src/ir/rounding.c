@@ -96,8 +96,7 @@ static double find_magnitude(const Rounding *rounding, const Node *node) {
 }
 
 static bool makes_operand_exact(const Node *node, int operand) {
-    return node->op == OP_FLOOR || node->op == OP_CEIL || node->op == OP_ROUND ||
-           node->op == OP_MODULO || node->op == OP_TABLE || (node->op == OP_GATHER && operand > 0);
+    return op_is_staircase(node->op) || (node->op == OP_GATHER && operand > 0);
 }
 
 static void find_facts(Rounding *rounding, const Roots *roots) {
@@ -107,7 +106,7 @@ static void find_facts(Rounding *rounding, const Roots *roots) {
     for (int i = 0; i < roots->list.count; i++) {
         const Root *root = &roots->list.items[i];
         tops[i] = *root->place;
-        bool truncates = root->stored && root->stored->storage >= STORAGE_I32;
+        bool truncates = root->stored && storage_is_integer(root->stored->storage);
         facts[tops[i]->id].is_exact |= truncates || root->type == TYPE_INDEX;
     }
     NodeList nodes = graph_reachable(rounding->graph, tops, roots->list.count);

@@ -38,20 +38,10 @@ static const char *const CAUSES[] = {
         "as dt",
 };
 
-void stiff_locate_cell(const Box *box, int64_t cell, int64_t *indices) {
-    for (int axis = MAX_AXES - 1; axis >= 0; axis--) {
-        if (!has_axis(box->axes, axis))
-            continue;
-        int64_t extent = box->high[axis] - box->low[axis];
-        indices[axis] = box->low[axis] + cell % extent;
-        cell /= extent;
-    }
-}
-
 static void describe_cell(const Program *program, const Box *box, double cell, char *text) {
     int64_t indices[MAX_AXES];
     int used = 0;
-    stiff_locate_cell(box, (int64_t)cell, indices);
+    box_locate_point(box, (int64_t)cell, indices);
     FOR_EACH_AXIS (axis, box->axes)
         used += snprintf(text + used, CELL_CAPACITY - (size_t)used, "%s i%.40s = %lld",
                          used ? "," : " in the cell", program->axes[axis].name,
@@ -78,7 +68,7 @@ static void add_to_tally(StiffTally *tally, const Box *box, const double *report
     if ((int64_t)report[REPORT_MOST_STEPS] <= tally->most_steps)
         return;
     int64_t indices[MAX_AXES];
-    stiff_locate_cell(box, (int64_t)report[REPORT_WORST_CELL], indices);
+    box_locate_point(box, (int64_t)report[REPORT_WORST_CELL], indices);
     tally->most_steps = (int64_t)report[REPORT_MOST_STEPS];
     tally->worst_axes = box->axes;
     FOR_EACH_AXIS (axis, box->axes)

@@ -100,7 +100,4 @@ typedef struct {
 bool stiff_conclude(const Program *program, const Statement *statement, const double *report,
                     double step, StiffTally *tally, Error *error);
 
-// `indices` is by axis.
-void stiff_locate_cell(const Box *box, int64_t cell, int64_t *indices);
-
 #endif

@@ -145,21 +145,16 @@ Node *read_array(Front *front, int subject, const Location *location) {
             "or another field",
             array->name, array->name);
     record->is_expanding_rules = true;
-    Node *operands[4 * MAX_ARRAY_AXES];
+    Node *operands[MOST_RULE_OPERANDS];
     bool has_expressions = false;
     FOR_EACH_AXIS (axis, array->box.axes)
         for (Side side = SIDE_LOW; side <= SIDE_HIGH; side++)
             has_expressions |=
                 expand_side(front, subject, axis, side, operands + rule_operand(array, axis, side));
     record->is_expanding_rules = false;
-    Node read = {OP_READ,
-                 TYPE_NUMBER,
-                 subject,
-                 .count = has_expressions ? 4 * axis_count(array->box.axes) : 0,
-                 .operands = operands,
-                 .axes = array->box.axes,
-                 .staggered = array->box.staggered};
-    return record->reads[front->cursor.is_init] = graph_node(front->graph, read);
+    Node *read = program_read(front->program, subject, has_expressions ? operands : NULL);
+    record->reads[front->cursor.is_init] = read;
+    return read;
 }
 
 void settle_rules(Front *front) {
@@ -169,9 +164,7 @@ void settle_rules(Front *front) {
 
 Node *held_value(Front *front, int subject, int axis, Side side) {
     const Array *array = front->program->arrays.items[subject];
-    bool is_on_side =
-        axis_has_points_on_sides(&front->program->axes[axis], has_axis(array->box.staggered, axis));
-    if (array->rules[axis][side] != RULE_VALUE || !is_on_side)
+    if (!array_holds_side(front->program, array, axis, side))
         return NULL;
     return read_array(front, subject, NULL)->operands[rule_operand(array, axis, side)];
 }

@@ -1,5 +1,4 @@
 // Expands `probe` and `deposit`, which share linear weights between neighbouring points.
-#include <float.h>
 #include <math.h>
 
 #include "lang/front.h"
@@ -28,7 +27,7 @@ static Place locate(Front *front, Node *coordinate, int axis, bool staggered) {
         with_number(graph, OP_SUBTRACT, with_number(graph, OP_DIVIDE, distance, line->spacing),
                     axis_first_point(line, staggered));
     if (!line->is_periodic) {
-        double epsilon = front->program->real == TYPE_F32 ? FLT_EPSILON : DBL_EPSILON;
+        double epsilon = program_real_epsilon(front->program);
         double extent = fmax(fabs(line->start), fabs(line->end)) / line->spacing;
         position = snap_to_ends(graph, position, (double)axis_points(line, staggered) - 1,
                                 fmin(4 * epsilon * (extent + 1), 0.25));
@@ -193,12 +192,10 @@ static Node *deposit_many(Front *front, const Node *deposit, const Box *points,
     emit_store(front, total, points, zero);
     for (int corner = 0; corner < 1 << axis_count(points->axes); corner++)
         scatter_corner(front, deposit, total, sources, corner);
-    Node *fills[4 * MAX_ARRAY_AXES];
-    for (int i = 0; i < 4 * MAX_ARRAY_AXES; i++)
+    Node *fills[MOST_RULE_OPERANDS];
+    for (int i = 0; i < MOST_RULE_OPERANDS; i++)
         fills[i] = zero;
-    return graph_node(front->graph, (Node){OP_READ, TYPE_NUMBER, total,
-                                           .count = 4 * axis_count(points->axes), .operands = fills,
-                                           .axes = points->axes, .staggered = points->staggered});
+    return program_read(program, total, fills);
 }
 
 Node *expand_deposit(Front *front, const Node *deposit, AxisSet axes, AxisSet staggered) {

@@ -229,8 +229,7 @@ static void hoist_partial(Node *node, Needs *needs, void *context) {
     FOR_EACH_AXIS (axis, kept.axes)
         statement->indices[axis_rank(kept.axes, axis)] =
             graph_leaf(front->graph, OP_INDEX, TYPE_NUMBER, axis);
-    Node read = {OP_READ, TYPE_NUMBER, result, .axes = kept.axes, .staggered = kept.staggered};
-    map_put(&hoisting->reads, node, 0, graph_node(front->graph, read));
+    map_put(&hoisting->reads, node, 0, program_read(front->program, result, NULL));
 }
 
 // A reduction that was not reached is never evaluated, so any value can stand for it.

@@ -60,7 +60,7 @@ static void gather_unknowns(Gathering *gathering, Scope scope) {
             if (map_get(&seen, array, 0))
                 fail_at(front->arena, named->items[i].name.location, "'%s' is named twice",
                         array->name);
-            if (array->storage >= STORAGE_I32)
+            if (storage_is_integer(array->storage))
                 fail_at(front->arena, named->items[i].name.location,
                         "'%s' holds integers, so it cannot be solved for", array->name);
             map_put(&seen, array, 0, array);

@@ -91,7 +91,7 @@ static void check_unknown(Front *front, const Slope *slope, const Slope *first) 
     const char *name = name_of(front, slope->variable);
     Array *const *arrays = front->program->arrays.items;
     const Array *array = slope->variable.is_scalar ? NULL : arrays[slope->variable.subject];
-    if (array && (array->domain != DOMAIN_GRID || array->storage >= STORAGE_I32))
+    if (array && (array->domain != DOMAIN_GRID || storage_is_integer(array->storage)))
         fail_at(front->arena, location, "'%s' %s, so stiff cannot integrate it", name,
                 array->domain != DOMAIN_GRID ? "is a spectrum" : "holds integers");
     if (slope->variable.is_scalar != first->variable.is_scalar ||

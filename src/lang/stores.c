@@ -77,14 +77,10 @@ void refresh_held_points(Front *front, Variable variable) {
     if (variable.is_scalar)
         return;
     bool can_change = false;
-    FOR_EACH_AXIS (axis, front->program->arrays.items[variable.subject]->box.axes) {
-        for (Side side = SIDE_LOW; side <= SIDE_HIGH; side++) {
-            Node *value = held_value(front, variable.subject, axis, side);
-            NodeList parts = graph_reachable(front->graph, &value, 1);
-            for (int i = 0; i < parts.count; i++)
-                can_change |= parts.items[i]->op == OP_SCALAR || parts.items[i]->op == OP_READ;
-        }
-    }
+    FOR_EACH_AXIS (axis, front->program->arrays.items[variable.subject]->box.axes)
+        for (Side side = SIDE_LOW; side <= SIDE_HIGH; side++)
+            can_change |=
+                graph_can_change(front->graph, held_value(front, variable.subject, axis, side));
     if (can_change)
         emit_held_points(front, variable.subject);
 }

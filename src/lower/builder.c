@@ -1,7 +1,5 @@
 #include "lower/builder.h"
 
-#include <float.h>
-
 static Statement *add_statement(Builder *builder, StatementKind kind) {
     Statement *statement = ARENA_NEW(builder->graph->arena, Statement);
     *statement = (Statement){kind, builder->location, .solve = builder->method};
@@ -19,15 +17,11 @@ Model plain_model(Builder *builder, const char *name, const Box *box, AxisSet wr
 }
 
 static Node *read_of(Builder *builder, const Model *model, int array) {
-    const Box *box = &model->array.box;
-    Node *operands[4 * MAX_ARRAY_AXES];
-    int count = 4 * axis_count(box->axes);
-    for (int i = 0; i < count; i++)
+    Node *operands[MOST_RULE_OPERANDS];
+    for (int i = 0; i < OPERANDS_PER_AXIS * axis_count(model->array.box.axes); i++)
         operands[i] =
             model->read && model->read->count ? model->read->operands[i] : number(builder, 0);
-    return graph_node(builder->graph,
-                      (Node){OP_READ, TYPE_NUMBER, array, .count = count, .operands = operands,
-                             .axes = box->axes, .staggered = box->staggered});
+    return program_read(builder->program, array, operands);
 }
 
 static bool must_make_lasting(const Builder *builder) {
@@ -117,7 +111,7 @@ void require(Builder *builder, Node *test, Notice notice) {
 }
 
 double real_epsilon(const Builder *builder) {
-    return builder->program->real == TYPE_F32 ? FLT_EPSILON : DBL_EPSILON;
+    return program_real_epsilon(builder->program);
 }
 
 Node *number(Builder *builder, double value) {

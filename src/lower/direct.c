@@ -35,19 +35,15 @@ static bool reaches_along(const LinearSystem *system, int axis) {
     return false;
 }
 
-static bool is_held(const Program *program, const Array *array, int axis, Side side) {
-    return array->rules[axis][side] == RULE_VALUE &&
-           axis_has_points_on_sides(&program->axes[axis], has_axis(array->box.staggered, axis));
-}
-
 static const char *refuse_points(const LinearSystem *system) {
     const Equation *equation = &system->equations[0];
     const Array *array = unknown_array(system, 0);
     bool is_whole = !equation->mask;
     FOR_EACH_AXIS (axis, array->box.axes) {
-        is_whole &= equation->box.low[axis] == is_held(system->program, array, axis, SIDE_LOW) &&
-                    equation->box.high[axis] ==
-                        array->box.high[axis] - is_held(system->program, array, axis, SIDE_HIGH);
+        bool holds_low = array_holds_side(system->program, array, axis, SIDE_LOW);
+        bool holds_high = array_holds_side(system->program, array, axis, SIDE_HIGH);
+        is_whole &= equation->box.low[axis] == holds_low &&
+                    equation->box.high[axis] == array->box.high[axis] - holds_high;
         for (Side side = SIDE_LOW; side <= SIDE_HIGH && !has_axis(array->wraps, axis); side++) {
             Rule rule = array->rules[axis][side];
             if ((!rule_mirrors(rule) || rule == RULE_ROBIN) && reaches_along(system, axis))
@@ -75,7 +71,7 @@ static Waves waves_along(const Program *program, const Array *array, int axis) {
         return (Waves){WAVE_HARTLEY, .intervals = line->size};
     bool is_odd_low = array->rules[axis][SIDE_LOW] == RULE_VALUE;
     bool is_odd_high = array->rules[axis][SIDE_HIGH] == RULE_VALUE;
-    bool is_on_sides = axis_has_points_on_sides(line, has_axis(array->box.staggered, axis));
+    bool is_on_sides = array_has_points_on_sides(program, array, axis);
     return (Waves){is_odd_low ? WAVE_SINE : WAVE_COSINE, is_on_sides ? 2 * is_odd_low : 1,
                    is_odd_low + is_odd_high, axis_intervals(line)};
 }

@@ -55,8 +55,7 @@ static void fold_term(Folding *folding, const Term *term, int axis, int link, No
         fold_term(folding, term, axis + 1, link_with_offset(folding->grid, link, axis, offset),
                   graph_guard(builder->graph, axis, low, high, coefficient, zero));
     bool skips_own_point = rule_mirrors(array->rules[axis][side]) &&
-                           axis_has_points_on_sides(&builder->program->axes[axis],
-                                                    has_axis(array->box.staggered, axis));
+                           array_has_points_on_sides(builder->program, array, axis);
     int image = skips_own_point ? -offset : 0;
     Node *folded = times(builder, coefficient, factor_of_rule(folding, axis, side, offset - image));
     if (folded)

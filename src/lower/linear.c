@@ -237,6 +237,5 @@ bool linear_halves_side(const LinearSystem *system, int unknown, int axis, Side 
     const Array *array = unknown_array(system, unknown);
     Rule rule = array->rules[axis][side];
     return rule_mirrors(rule) && rule != RULE_VALUE &&
-           axis_has_points_on_sides(&system->program->axes[axis],
-                                    has_axis(array->box.staggered, axis));
+           array_has_points_on_sides(system->program, array, axis);
 }

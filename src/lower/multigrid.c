@@ -90,14 +90,6 @@ static void add_coarser_grids(Solver *solver, Grid *grid, AxisSet uniform_axes) 
     }
 }
 
-static bool can_change(Builder *builder, const Stencil *stencil) {
-    NodeList nodes = graph_reachable(builder->graph, &stencil->row_sum, 1);
-    for (int i = 0; i < nodes.count; i++)
-        if (nodes.items[i]->op == OP_READ || nodes.items[i]->op == OP_SCALAR)
-            return true;
-    return false;
-}
-
 // The finest stencil is compared with the one that is stored, so no way of changing it is missed.
 const Grid *set_up_multigrid(Solver *solver) {
     Builder *builder = solver->builder;
@@ -107,7 +99,7 @@ const Grid *set_up_multigrid(Solver *solver) {
     Node *is_set_up = lasting_scalar(builder);
     Node *changes = operate(builder, OP_EQUAL, is_set_up, NULL);
     int stored_stencil = builder->next_lasting;
-    if (can_change(builder, &finest->stencil))
+    if (graph_can_change(builder->graph, finest->stencil.row_sum))
         keep_stencil(builder, finest, &finest->stencil, is_symmetric, &changes);
     builder->next_lasting = stored_stencil;
     Block *outer = begin_if(builder, changes);

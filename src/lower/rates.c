@@ -5,7 +5,7 @@
 typedef struct {
     Builder *builder;
     int *uses;      // by node
-    bool *is_exact; // likewise
+    bool *is_exact; // by node: it is rounded to a whole number, or becomes an index
 } Cheapening;
 
 typedef struct {
@@ -27,12 +27,6 @@ static Node *as_exponential(Builder *builder, Node *power) {
         return power;
     return exponential(builder,
                        times(builder, exponent, graph_unary(builder->graph, OP_LOG, base)));
-}
-
-// What is rounded to a whole number, or becomes an index, must stay exact.
-static bool is_staircase(Op op) {
-    return op == OP_FLOOR || op == OP_CEIL || op == OP_ROUND || op == OP_MODULO ||
-           op == OP_GATHER || op == OP_TABLE;
 }
 
 static Node *share_costly_parts(Rewriter *rewriter, Node *node, int64_t context) {
@@ -94,7 +88,7 @@ static void rewrite_rates(Builder *builder, RewriteRule *rule, Node **rates, int
         for (int j = 0; j < node->count; j++) {
             cheapening.uses[node->operands[j]->id]++;
             cheapening.is_exact[node->operands[j]->id] |=
-                cheapening.is_exact[node->id] || is_staircase(node->op);
+                cheapening.is_exact[node->id] || op_is_staircase(node->op) || node->op == OP_GATHER;
         }
     }
     for (int i = 0; i < count; i++)

@@ -51,7 +51,7 @@ static Node *weight_of_rows(Solver *solver, int unknown) {
 static Model homogeneous_model(Builder *builder, const Model *plain, const Array *array,
                                const Node *read) {
     Model model = *plain;
-    Node *operands[4 * MAX_ARRAY_AXES];
+    Node *operands[MOST_RULE_OPERANDS];
     FOR_EACH_AXIS (axis, array->box.axes) {
         for (Side side = SIDE_LOW; side <= SIDE_HIGH; side++) {
             Rule rule = array->rules[axis][side];

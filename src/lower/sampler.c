@@ -95,11 +95,6 @@ static double sample_gather(Sampler *sampler, const Node *node, const Place *pla
     return sample(sampler, node->operands[0], &there);
 }
 
-static double coordinate(const Axis *line, int axis, const Place *place) {
-    double first = axis_first_point(line, has_axis(place->staggered, axis));
-    return line->start + ((double)place->indices[axis] + first) * line->spacing;
-}
-
 // Made-up values never pass a threshold such as `k > 273`. So this gives them another order, which
 // depends only on the pair of values, and therefore keeps a symmetric expression symmetric.
 static double apply_in_other_order(const Sampler *sampler, Op op, const Value *values) {
@@ -135,7 +130,9 @@ static double compute(Sampler *sampler, const Node *node, const Place *place) {
     case OP_INDEX:
         return (double)place->indices[node->subject];
     case OP_COORDINATE:
-        return coordinate(&program->axes[node->subject], node->subject, place);
+        return axis_coordinate(&program->axes[node->subject],
+                               has_axis(place->staggered, node->subject),
+                               place->indices[node->subject]);
     case OP_TABLE:
         values[0].real = sample(sampler, operands[0], place);
         return table_lookup(&program->tables.items[node->subject], TYPE_F64, TYPE_F64, values[0])

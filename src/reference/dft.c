@@ -18,16 +18,6 @@ typedef struct {
     int64_t count;
 } Work;
 
-static void indices_of(const Box *box, int64_t place, int64_t *indices) {
-    for (int axis = MAX_AXES - 1; axis >= 0; axis--) {
-        if (!has_axis(box->axes, axis))
-            continue;
-        int64_t extent = box->high[axis] - box->low[axis];
-        indices[axis] = box->low[axis] + place % extent;
-        place /= extent;
-    }
-}
-
 static double load(const Work *work, const Node *read, const int64_t *indices) {
     if (!read)
         return 0;
@@ -41,7 +31,7 @@ static Complex input_at(const Work *work, int64_t place) {
     const Box *box = &work->transform->box;
     Box stored = transform_input_box(work->transform);
     int64_t indices[MAX_AXES] = {0};
-    indices_of(box, place, indices);
+    box_locate_point(box, place, indices);
     bool is_mirrored = indices[last_axis(box->axes)] >= stored.high[last_axis(box->axes)];
     FOR_EACH_AXIS (axis, is_mirrored ? box->axes : 0)
         indices[axis] = modulo(-indices[axis], box->high[axis]);
@@ -94,7 +84,7 @@ static void store_part(const Work *work) {
     int last = last_axis(layout->box.axes);
     for (int64_t place = 0; place < work->count; place++) {
         int64_t indices[MAX_AXES] = {0};
-        indices_of(&work->transform->box, place, indices);
+        box_locate_point(&work->transform->box, place, indices);
         Complex value = work->values[place];
         if (indices[last] < layout->box.high[last])
             storage_store(layout->storage, work->state->origins[statement->target],

@@ -122,13 +122,6 @@ static Value gather(Evaluator *evaluator, const Node *node, const Point *point) 
     return remembered_value_at(evaluator, node->operands[0], &there);
 }
 
-static Value coordinate(const Program *program, int axis, const Point *point) {
-    const Axis *line = &program->axes[axis];
-    double place =
-        (double)point->indices[axis] + axis_first_point(line, has_axis(point->staggered, axis));
-    return (Value){.real = line->start + place * line->spacing};
-}
-
 static Value compute(Evaluator *evaluator, const Node *node, const Point *point) {
     const Program *program = evaluator->state->program;
     Node *const *operands = node->operands;
@@ -139,7 +132,9 @@ static Value compute(Evaluator *evaluator, const Node *node, const Point *point)
     case OP_UNKNOWN:
         return (Value){.real = evaluator->running[node->subject]};
     case OP_COORDINATE:
-        return coordinate(program, node->subject, point);
+        return (Value){.real = axis_coordinate(&program->axes[node->subject],
+                                               has_axis(point->staggered, node->subject),
+                                               point->indices[node->subject])};
     case OP_TABLE:
         return table_lookup(&program->tables.items[node->subject], node->type, TYPE_INDEX,
                             evaluate(evaluator, operands[0], point));

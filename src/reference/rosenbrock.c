@@ -257,7 +257,7 @@ static void integrate_cell(Integration *work, int64_t cell) {
     const Statement *statement = work->statement;
     double *report = work->report;
     work->point = (Point){.staggered = statement->box.staggered};
-    stiff_locate_cell(&statement->box, cell, work->point.indices);
+    box_locate_point(&statement->box, cell, work->point.indices);
     if (statement->test && value_at(&work->evaluator, statement->test, work->point).real == 0)
         return;
     work->elapsed = work->elapsed_rest = 0;

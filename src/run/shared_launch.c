@@ -160,8 +160,8 @@ static void keep_first_failure(const Machine *machine, const Step *step, Error *
     int64_t cell = INT64_MAX;
     if (step->kernel && error_is_set(error) && report[REPORT_FAILURE] > NO_FAILURE) {
         int64_t indices[MAX_AXES];
-        stiff_locate_cell(&step->kernel->stiff->statement->box, (int64_t)report[REPORT_FAILED_CELL],
-                          indices);
+        box_locate_point(&step->kernel->stiff->statement->box, (int64_t)report[REPORT_FAILED_CELL],
+                         indices);
         cell = 0;
         FOR_EACH_AXIS (axis, whole->axes)
             cell = cell * box_extent(whole, axis) + indices[axis] - whole->low[axis];
