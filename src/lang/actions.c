@@ -136,15 +136,13 @@ static void warn_of_earlier_turns(Front *front, Node *value) {
 }
 
 static void refuse_repeats(Front *front, const VariableList *variables) {
-    const Program *program = front->program;
     Map seen = {.arena = front->arena};
     for (int i = 0; i < variables->count; i++) {
         Variable variable = variables->items[i];
         const Record *record = record_of(front, variable);
         if (map_get(&seen, record, 0))
             fail_at(front->arena, front->cursor.location, "'%s' is assigned twice in one statement",
-                    variable.is_scalar ? program->scalars.items[variable.subject].name
-                                       : program->arrays.items[variable.subject]->name);
+                    variable_name(front, variable));
         map_put(&seen, record, 0, record);
     }
 }
@@ -206,7 +204,8 @@ static Node *evaluate_each(Front *front, Scope scope, const Range *range, const 
     return graph_list(front->graph, items.items, items.count);
 }
 
-Scope translate_let(Front *front, Scope scope, Scope block, const Action *let, bool freezes) {
+static Scope translate_let(Front *front, Scope scope, Scope block, const Action *let,
+                           bool freezes) {
     const Destination *destination = &let->destinations.items[0];
     Name name = destination->name;
     if (find_local(scope, name.text) != find_local(block, name.text))
@@ -215,6 +214,24 @@ Scope translate_let(Front *front, Scope scope, Scope block, const Action *let, b
                                      : evaluate(front, scope, let->value);
     warn_of_earlier_turns(front, value);
     return scope_with(front, scope, name.text, freezes ? freeze(front, value) : value);
+}
+
+void visit_unrolled(Front *front, Scope scope, const ActionList *actions, ActionVisitor *visit,
+                    void *context) {
+    Scope block = scope;
+    for (int i = 0; i < actions->count; i++) {
+        const Action *action = actions->items[i];
+        if (action->kind == ACTION_LET) {
+            scope = translate_let(front, scope, block, action, false);
+        } else if (action->kind == ACTION_FOR) {
+            Turns turns = evaluate_range(front, scope, action->range);
+            for (int64_t turn = turns.first; turn < turns.limit; turn++)
+                visit_unrolled(front, scope_of_turn(front, scope, action->range, turn),
+                               &action->body, visit, context);
+        } else {
+            visit(context, scope, action);
+        }
+    }
 }
 
 static void translate_for(Front *front, Scope scope, const Action *action) {
@@ -239,11 +256,6 @@ static void translate_where(Front *front, Scope scope, const Action *action) {
     mask.is_else = true;
     translate_actions(front, scope, &action->otherwise);
     front->cursor.mask = mask.outer;
-}
-
-static Node *translate_number(Front *front, Scope scope, const Expression *syntax,
-                              const char *what) {
-    return settle_number(front, evaluate_value(front, scope, syntax), syntax->location, what);
 }
 
 // Returns the test, if there is one; what it needs goes at the end of the block.

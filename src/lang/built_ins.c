@@ -123,6 +123,18 @@ const char *built_in_name(int index) {
     return built_in_at(index).name;
 }
 
+// Its name is NULL if there is none.
+static BuiltIn find_built_in(const char *name) {
+    int index = 0;
+    while (built_in_name(index) && strcmp(built_in_name(index), name) != 0)
+        index++;
+    return built_in_at(index);
+}
+
+bool is_built_in_function(const char *name) {
+    return find_built_in(name).name != NULL;
+}
+
 static void check_form(Front *front, const BuiltIn *built_in, const Expression *syntax) {
     int count = syntax->items.count;
     if (count < built_in->fewest || count > built_in->most) {
@@ -142,12 +154,9 @@ static void check_form(Front *front, const BuiltIn *built_in, const Expression *
 }
 
 Node *call_built_in(Front *front, Scope scope, const Expression *syntax) {
-    for (int i = 0; built_in_name(i); i++) {
-        BuiltIn built_in = built_in_at(i);
-        if (strcmp(built_in.name, syntax->name) != 0)
-            continue;
-        check_form(front, &built_in, syntax);
-        return built_in.expand(&(Call){front, scope, syntax, built_in.detail});
-    }
-    return NULL;
+    BuiltIn built_in = find_built_in(syntax->name);
+    if (!built_in.name)
+        refuse_name(front, scope, (Name){syntax->name, syntax->location});
+    check_form(front, &built_in, syntax);
+    return built_in.expand(&(Call){front, scope, syntax, built_in.detail});
 }

@@ -66,10 +66,6 @@ Node *call_shift(const Call *call) {
                    call->syntax->location);
 }
 
-static Node *times(Graph *graph, double weight, Node *value) {
-    return graph_binary(graph, OP_MULTIPLY, graph_number(graph, weight), value);
-}
-
 // The two points at a distance, added or subtracted.
 static Node *pair(const Call *call, Op op, Node *value, int axis, int64_t halves) {
     Node *above = shifted(call->front, value, axis, halves, call->syntax->location);
@@ -85,12 +81,13 @@ static Node *second_differences(const Call *call, Node *value, AxisSet axes, int
         Node *pairs[MAX_AXES];
         FOR_EACH_AXIS (axis, axes)
             pairs[axis_rank(axes, axis)] = pair(call, OP_ADD, value, axis, 2 * (int64_t)k);
-        terms[radius - k] = times(graph, pair_weight(DIFFERENCE_SECOND, radius, k),
-                                  combine_terms(graph, OP_ADD, pairs, axis_count(axes)));
+        terms[radius - k] = weighted(graph, pair_weight(DIFFERENCE_SECOND, radius, k),
+                                     combine_terms(graph, OP_ADD, pairs, axis_count(axes)));
     }
-    terms[radius] = times(graph, axis_count(axes) * centre_weight(radius), value);
+    terms[radius] = weighted(graph, axis_count(axes) * centre_weight(radius), value);
     double spacing = call->front->program->axes[next_axis(axes, 0)].spacing;
-    return times(graph, 1 / (spacing * spacing), combine_terms(graph, OP_ADD, terms, radius + 1));
+    return weighted(graph, 1 / (spacing * spacing),
+                    combine_terms(graph, OP_ADD, terms, radius + 1));
 }
 
 Node *call_difference(const Call *call) {
@@ -106,8 +103,8 @@ Node *call_difference(const Call *call) {
     Node *terms[HIGHEST_ORDER / 2];
     for (int k = 1; k <= radius; k++) {
         int64_t halves = kind == DIFFERENCE_FIRST ? 2 * k : 2 * k - 1;
-        terms[radius - k] = times(graph, pair_weight(kind, radius, k) / spacing,
-                                  pair(call, op, value, axis, halves));
+        terms[radius - k] = weighted(graph, pair_weight(kind, radius, k) / spacing,
+                                     pair(call, op, value, axis, halves));
     }
     return combine_terms(graph, OP_ADD, terms, radius);
 }

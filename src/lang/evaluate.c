@@ -96,10 +96,9 @@ static Node *evaluate_name(Front *front, Scope scope, const Expression *use) {
     const Symbol *symbol = find_symbol(front, scope, use->name);
     if (!symbol) {
         Node *value = built_in_value(front, (Name){use->name, use->location});
-        for (int i = 0; !value && built_in_name(i); i++)
-            if (!strcmp(use->name, built_in_name(i)))
-                fail_at(front->arena, use->location, "'%s' is a function; call it as %s(...)",
-                        use->name, use->name);
+        if (!value && is_built_in_function(use->name))
+            fail_at(front->arena, use->location, "'%s' is a function; call it as %s(...)",
+                    use->name, use->name);
         if (!value)
             refuse_name(front, scope, (Name){use->name, use->location});
         return value;
@@ -132,10 +131,7 @@ static Node *evaluate_call(Front *front, Scope scope, const Expression *call) {
                 "'%s' is not a function here; neighbours take square brackets, and a product "
                 "needs '*'",
                 call->name);
-    Node *value = call_built_in(front, scope, call);
-    if (!value)
-        refuse_name(front, scope, (Name){call->name, call->location});
-    return value;
+    return call_built_in(front, scope, call);
 }
 
 Node *raise_to_power(Graph *graph, Node *base, Node *exponent) {
@@ -156,6 +152,10 @@ Node *raise_to_power(Graph *graph, Node *base, Node *exponent) {
             base = graph_binary(graph, OP_MULTIPLY, base, base);
     }
     return power < 0 ? graph_binary(graph, OP_DIVIDE, one, product) : product;
+}
+
+Node *weighted(Graph *graph, double weight, Node *value) {
+    return graph_binary(graph, OP_MULTIPLY, graph_number(graph, weight), value);
 }
 
 // From left to right, but many terms are halved first, which keeps the graph shallow.

@@ -118,6 +118,7 @@ double evaluate_constant(Front *front, Scope scope, const Expression *expression
 int64_t evaluate_whole(Front *front, Scope scope, const Expression *expression, const char *what);
 Node *built_in_value(Front *front, Name name); // NULL if there is none
 Node *raise_to_power(Graph *graph, Node *base, Node *exponent);
+Node *weighted(Graph *graph, double weight, Node *value);
 Node *combine_terms(Graph *graph, Op op, Node *const *terms, int count);
 void front_enter(Front *front, const Location *location);
 void front_leave(Front *front);
@@ -137,8 +138,9 @@ typedef struct {
 } Call;
 
 // built_ins.c
-Node *call_built_in(Front *front, Scope scope, const Expression *syntax); // NULL if there is none
-const char *built_in_name(int index);                                     // NULL past the last
+Node *call_built_in(Front *front, Scope scope, const Expression *syntax);
+bool is_built_in_function(const char *name);
+const char *built_in_name(int index); // NULL past the last
 Node *call_argument(const Call *call, int index);
 Node *call_unrolled(const Call *call, Op op);
 
@@ -206,6 +208,10 @@ Box natural_points(const Front *front, AxisSet axes, const Node *value);
 // Makes a value ready to be evaluated over a box, emitting what it needs first, and checks it.
 Node *settle(Front *front, Node *value, const Box *box);
 Node *settle_number(Front *front, Node *value, const Location *location, const char *what);
+Node *translate_number(Front *front, Scope scope, const Expression *syntax, const char *what);
+// The same, or the usual number if `syntax` is NULL.
+Node *translate_option(Front *front, Scope scope, const Expression *syntax, const char *name,
+                       double usual);
 
 // boundaries.c
 void declare_boundary(Front *front, Scope scope, const Declaration *declaration);
@@ -222,6 +228,8 @@ typedef struct {
 } Selection;
 void select_where(Front *front, Selection *selection, Node *condition);
 Selection select_masked(Front *front, const Array *target);
+// The value within a part of a box, and 0 in the rest, where it is not evaluated.
+Node *zero_outside(Graph *graph, Node *value, const Box *part, const Box *whole);
 
 // stores.c
 Statement *emit_statement(Front *front, StatementKind kind);
@@ -234,6 +242,7 @@ void exclude_held_points(Front *front, int array, Box *box);
 // The value, except at the array's held points, where it is what they are held at.
 Node *with_held_points(Front *front, int array, Node *value);
 void note_write(Front *front, Variable variable);
+const char *variable_name(const Front *front, Variable variable);
 Node *read_variable(Front *front, Variable variable);
 // A complex component is named by its real part's variable. These take it as a whole, and split it.
 Node *read_whole(Front *front, Variable variable, const Location *location);
@@ -264,8 +273,12 @@ void resolve_destination(Front *front, Scope scope, const Destination *destinati
 // for anything else.
 VariableList resolve_arrays(Front *front, Scope scope, const Destination *destination,
                             const char *cause);
-Scope translate_let(Front *front, Scope scope, Scope block, const Action *let, bool freezes);
 Scope translate_actions(Front *front, Scope scope, const ActionList *actions);
+// Visits what an `integrate` or a `solve` holds, apart from `for` and `let`. There, a let is not
+// frozen.
+typedef void ActionVisitor(void *context, Scope scope, const Action *action);
+void visit_unrolled(Front *front, Scope scope, const ActionList *actions, ActionVisitor *visit,
+                    void *context);
 
 // integrate.c
 void translate_integrate(Front *front, Scope scope, const Action *action);

@@ -52,10 +52,6 @@ static const Method *find_method(Front *front, Name name) {
             suggestion_text(&suggestion));
 }
 
-static Node *times(Graph *graph, double weight, Node *value) {
-    return graph_binary(graph, OP_MULTIPLY, graph_number(graph, weight), value);
-}
-
 // Held points follow the stage's values of any unknowns that their rules read, so those go first.
 static System order_unknowns(Front *front, const Slopes *slopes) {
     int count = slopes->list.count;
@@ -71,7 +67,7 @@ static System order_unknowns(Front *front, const Slopes *slopes) {
         for (int j = 0; j < slope->terms.count; j++) {
             const SlopeTerm *term = &slope->terms.items[j];
             LIST_APPEND(front->arena, unknown->terms,
-                        term->is_rate ? times(front->graph, term->factor, term->value)
+                        term->is_rate ? weighted(front->graph, term->factor, term->value)
                                       : term->value);
         }
         LIST_APPEND(front->arena, system.unknowns, unknown);
@@ -97,7 +93,7 @@ static void advance(Front *front, Unknown *unknown, const Stage *stage, bool is_
                     Node *slope, Node *value) {
     Graph *graph = front->graph;
     if (stage->weight != 0) {
-        Node *sum = times(graph, stage->weight, slope);
+        Node *sum = weighted(graph, stage->weight, slope);
         if (unknown->slopes)
             sum = graph_binary(graph, OP_ADD, unknown->slopes, sum);
         if (is_last)
@@ -109,16 +105,15 @@ static void advance(Front *front, Unknown *unknown, const Stage *stage, bool is_
     if (stage->first != 1) // as a correction to the value, so that a constant stays one
         start = graph_binary(
             graph, OP_ADD, value,
-            times(graph, stage->first, graph_binary(graph, OP_SUBTRACT, start, value)));
-    Node *change = graph_binary(graph, OP_MULTIPLY, times(graph, stage->step, dt), slope);
+            weighted(graph, stage->first, graph_binary(graph, OP_SUBTRACT, start, value)));
+    Node *change = graph_binary(graph, OP_MULTIPLY, weighted(graph, stage->step, dt), slope);
     assign(front, unknown->variable, graph_binary(graph, OP_ADD, start, change));
 }
 
 void translate_integrate(Front *front, Scope scope, const Action *action) {
     Graph *graph = front->graph;
     const Method *method = action->is_stiff ? NULL : find_method(front, action->name);
-    Node *dt = evaluate_value(front, scope, action->value);
-    dt = freeze(front, settle_number(front, dt, action->value->location, "the time step"));
+    Node *dt = freeze(front, translate_number(front, scope, action->value, "the time step"));
     Node *start_time = freeze(front, read_variable(front, TIME));
     if (!method) {
         translate_stiff(front, scope, action, dt, start_time);
@@ -134,7 +129,7 @@ void translate_integrate(Front *front, Scope scope, const Action *action) {
         const Stage *stage = &method->stages[number];
         Node *const *state = freeze_state(&system)->operands;
         emit_set(front, SCALAR_TIME,
-                 graph_binary(graph, OP_ADD, start_time, times(graph, stage->time, dt)));
+                 graph_binary(graph, OP_ADD, start_time, weighted(graph, stage->time, dt)));
         for (int i = 0; i < count; i++) {
             Unknown *unknown = system.unknowns.items[i];
             if (number == 0)

@@ -76,16 +76,21 @@ void select_where(Front *front, Selection *selection, Node *condition) {
     add_terms(front, selection, condition, &(Map){.arena = front->arena});
 }
 
+Node *zero_outside(Graph *graph, Node *value, const Box *part, const Box *whole) {
+    FOR_EACH_AXIS (axis, whole->axes)
+        if (!box_same_range(part, whole, axis_bit(axis)))
+            value = graph_guard(graph, axis, part->low[axis], part->high[axis], value,
+                                graph_number(graph, 0));
+    return value;
+}
+
 // The condition is false outside its own bounds, and is not evaluated there.
 static void select_else(Front *front, Selection *selection, Node *condition, const Box *whole) {
     Graph *graph = front->graph;
     Selection chosen = {.box = *whole};
     select_where(front, &chosen, condition);
     Node *holds = chosen.test ? chosen.test : graph_number(graph, 1);
-    FOR_EACH_AXIS (axis, whole->axes)
-        if (!box_same_range(&chosen.box, whole, axis_bit(axis)))
-            holds = graph_guard(graph, axis, chosen.box.low[axis], chosen.box.high[axis], holds,
-                                graph_number(graph, 0));
+    holds = zero_outside(graph, holds, &chosen.box, whole);
     add_term(front, selection, graph_unary(graph, OP_NOT, holds));
 }
 

@@ -90,13 +90,9 @@ const char *axis_names(Front *front, AxisSet axes) {
 }
 
 static void check_name(Front *front, Scope scope, Name name) {
-    if (find_local(scope, name.text) || find_symbol(front, scope, name.text) ||
-        built_in_value(front, name))
-        return;
-    for (int i = 0; built_in_name(i); i++)
-        if (!strcmp(name.text, built_in_name(i)))
-            return;
-    refuse_name(front, scope, name);
+    if (!find_local(scope, name.text) && !find_symbol(front, scope, name.text) &&
+        !built_in_value(front, name) && !is_built_in_function(name.text))
+        refuse_name(front, scope, name);
 }
 
 void check_names(Front *front, Scope scope, const Expression *expression) {

@@ -141,3 +141,13 @@ Node *settle_number(Front *front, Node *value, const Location *location, const c
                 what, axis_names(front, value->axes));
     return settle(front, sampled(front, value), &(Box){0});
 }
+
+Node *translate_number(Front *front, Scope scope, const Expression *syntax, const char *what) {
+    return settle_number(front, evaluate_value(front, scope, syntax), syntax->location, what);
+}
+
+Node *translate_option(Front *front, Scope scope, const Expression *syntax, const char *name,
+                       double usual) {
+    return syntax ? translate_number(front, scope, syntax, name)
+                  : graph_number(front->graph, usual);
+}

@@ -72,28 +72,15 @@ static void add_reaction(Slopes *slopes, Scope scope, const Action *action) {
     add_side(slopes, scope, &action->products, 1, rate);
 }
 
-static void add_actions(Slopes *slopes, Scope scope, const ActionList *actions) {
-    Front *front = slopes->front;
-    Scope block = scope;
-    for (int i = 0; i < actions->count; i++) {
-        const Action *action = actions->items[i];
-        if (action->kind == ACTION_LET) {
-            scope = translate_let(front, scope, block, action, false);
-        } else if (action->kind == ACTION_DDT) {
-            add_derivative(slopes, scope, action);
-        } else if (action->kind == ACTION_REACTION) {
-            add_reaction(slopes, scope, action);
-        } else {
-            Turns turns = evaluate_range(front, scope, action->range);
-            for (int64_t turn = turns.first; turn < turns.limit; turn++)
-                add_actions(slopes, scope_of_turn(front, scope, action->range, turn),
-                            &action->body);
-        }
-    }
+static void add_action(void *slopes, Scope scope, const Action *action) {
+    if (action->kind == ACTION_DDT)
+        add_derivative(slopes, scope, action);
+    else
+        add_reaction(slopes, scope, action);
 }
 
 Slopes gather_slopes(Front *front, Scope scope, const ActionList *actions) {
     Slopes slopes = {front, .by_record = {.arena = front->arena}};
-    add_actions(&slopes, scope, actions);
+    visit_unrolled(front, scope, actions, add_action, &slopes);
     return slopes;
 }

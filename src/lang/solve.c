@@ -32,13 +32,10 @@ static Method find_method(Front *front, Name name) {
             suggestion_text(&suggestion));
 }
 
-static Node *translate_option(Front *front, Scope scope, const Expression *syntax, const char *name,
-                              double usual, double least) {
-    if (!syntax)
-        return graph_number(front->graph, usual);
-    Node *value =
-        settle_number(front, evaluate_value(front, scope, syntax), syntax->location, name);
-    if (node_is_constant(value) && !(node_number(value) >= least))
+static Node *bounded_option(Front *front, Scope scope, const Expression *syntax, const char *name,
+                            double usual, double least) {
+    Node *value = translate_option(front, scope, syntax, name, usual);
+    if (syntax && node_is_constant(value) && !(node_number(value) >= least))
         fail_at(front->arena, syntax->location, "%s must be at least %g, but is %g", name, least,
                 node_number(value));
     return freeze(front, value);
@@ -69,7 +66,8 @@ static void gather_unknowns(Gathering *gathering, Scope scope) {
     }
 }
 
-static void add_equation(Gathering *gathering, Scope scope, const Action *action) {
+static void add_equation(void *context, Scope scope, const Action *action) {
+    Gathering *gathering = context;
     Front *front = gathering->front;
     gathering->written++;
     if (gathering->equations.count == gathering->unknowns.count)
@@ -93,24 +91,6 @@ static void add_equation(Gathering *gathering, Scope scope, const Action *action
             front->arena, gathering->equations,
             (Equation){unknown.subject + part, NULL, action->location,
                        .residual = complex_part(front->graph, residual, (ComplexPart)part)});
-}
-
-static void gather_equations(Gathering *gathering, Scope scope, const ActionList *actions) {
-    Front *front = gathering->front;
-    Scope block = scope;
-    for (int i = 0; i < actions->count; i++) {
-        const Action *action = actions->items[i];
-        if (action->kind == ACTION_LET) {
-            scope = translate_let(front, scope, block, action, false);
-        } else if (action->kind == ACTION_EQUATION) {
-            add_equation(gathering, scope, action);
-        } else {
-            Turns turns = evaluate_range(front, scope, action->range);
-            for (int64_t turn = turns.first; turn < turns.limit; turn++)
-                gather_equations(gathering, scope_of_turn(front, scope, action->range, turn),
-                                 &action->body);
-        }
-    }
 }
 
 static void check_terms(Front *front, const LinearSystem *system) {
@@ -147,7 +127,7 @@ static bool settle_equations(Front *front, LinearSystem *system) {
 static LinearSystem gather_system(Front *front, Scope scope, const Action *action) {
     Gathering gathering = {front, .action = action};
     gather_unknowns(&gathering, scope);
-    gather_equations(&gathering, scope, &action->body);
+    visit_unrolled(front, scope, &action->body, add_equation, &gathering);
     if (gathering.equations.count < gathering.unknowns.count)
         fail_at(front->arena, action->location,
                 "solve needs one equation for each unknown, and '%s' has none; put ; before an "
@@ -165,8 +145,8 @@ void translate_solve(Front *front, Scope scope, const Action *action) {
     SolveRequest request = {.location = action->location,
                             .method = find_method(front, action->name),
                             .shared = &front->solvers};
-    request.tolerance = translate_option(front, scope, action->tolerance, "tol", usual, 0);
-    request.limit = translate_option(front, scope, action->limit, "limit", USUAL_LIMIT, 1);
+    request.tolerance = bounded_option(front, scope, action->tolerance, "tol", usual, 0);
+    request.limit = bounded_option(front, scope, action->limit, "limit", USUAL_LIMIT, 1);
     request.system = gather_system(front, scope, action);
     if (!settle_equations(front, &request.system)) {
         emit_set(front, SCALAR_ITERATIONS, graph_number(front->graph, 0));

@@ -21,11 +21,6 @@ typedef struct {
     Rewriter rewriter;
 } Stiff;
 
-static const char *name_of(const Front *front, Variable variable) {
-    return variable.is_scalar ? front->program->scalars.items[variable.subject].name
-                              : front->program->arrays.items[variable.subject]->name;
-}
-
 static Node *running(Front *front, int number) {
     return graph_leaf(front->graph, OP_UNKNOWN, TYPE_NUMBER, number);
 }
@@ -38,7 +33,7 @@ static Node *use_unknown(Stiff *stiff, Node *node, int number, Reach reach) {
                 "this reads the unknown '%s' at other points, but stiff integrates each point on "
                 "its own; name that value with a let before the integrate, or move the term to a "
                 "step of its own",
-                name_of(front, variable));
+                variable_name(front, variable));
     if (variable.is_scalar)
         return running(front, number);
     Node *value = with_held_points(front, node->subject, running(front, number));
@@ -88,7 +83,7 @@ static Node *use_running_values(Rewriter *rewriter, Node *node, int64_t reach) {
 
 static void check_unknown(Front *front, const Slope *slope, const Slope *first) {
     const Location *location = slope->terms.items[0].location;
-    const char *name = name_of(front, slope->variable);
+    const char *name = variable_name(front, slope->variable);
     Array *const *arrays = front->program->arrays.items;
     const Array *array = slope->variable.is_scalar ? NULL : arrays[slope->variable.subject];
     if (array && (array->domain != DOMAIN_GRID || storage_is_integer(array->storage)))
@@ -100,15 +95,15 @@ static void check_unknown(Front *front, const Slope *slope, const Slope *first) 
             front->arena, location,
             "'%s' and '%s' are not on the same points, but stiff integrates each point on its "
             "own; its unknowns are all scalars, or all fields with the same axes and staggering",
-            name_of(front, first->variable), name);
+            variable_name(front, first->variable), name);
 }
 
 // A scalar is integrated in an array of one point.
 static int array_for(Front *front, Variable variable) {
     if (!variable.is_scalar)
         return variable.subject;
-    int array =
-        program_add_temporary(front->program, name_of(front, variable), STORAGE_F64, &(Box){0});
+    int array = program_add_temporary(front->program, variable_name(front, variable), STORAGE_F64,
+                                      &(Box){0});
     emit_store(front, array, &(Box){0}, read_variable(front, variable));
     return array;
 }
@@ -167,15 +162,12 @@ static void add_part(Stiff *stiff, int unknown, const SlopeTerm *term) {
         fail_at(front->arena, term->location,
                 "this varies along %s, which '%s' does not span; reduce it with over, or fix the "
                 "index",
-                axis_names(front, term->value->axes & ~box->axes), name_of(front, variable));
+                axis_names(front, term->value->axes & ~box->axes), variable_name(front, variable));
     if (term->value->plain & box->staggered || term->value->staggered & ~box->staggered)
         settle(front, term->value, box); // which names the read that falls between points
     Node *value = rewrite(&stiff->rewriter, term->value, AT_OWN_POINT);
     Box moving = moving_points(stiff, variable, *box);
-    FOR_EACH_AXIS (axis, box->axes)
-        if (!box_same_range(&moving, box, axis_bit(axis)))
-            value = graph_guard(front->graph, axis, moving.low[axis], moving.high[axis], value,
-                                graph_number(front->graph, 0));
+    value = zero_outside(front->graph, value, &moving, box);
     LIST_APPEND(front->arena, stiff->request.parts,
                 (StiffPart){{unknown, term->factor}, value, term->is_rate});
 }
@@ -190,13 +182,6 @@ static void settle_parts(Stiff *stiff) {
     Node *list = settle(front, graph_list(front->graph, values, count), &stiff->request.box);
     for (int i = 0; i < count; i++)
         stiff->request.parts.items[i].value = list->operands[i];
-}
-
-static Node *translate_setting(Front *front, Scope scope, const Expression *syntax,
-                               const char *name, double usual) {
-    if (!syntax)
-        return graph_number(front->graph, usual);
-    return settle_number(front, evaluate_value(front, scope, syntax), syntax->location, name);
 }
 
 // Held points are set for the end of the step.
@@ -225,11 +210,11 @@ void translate_stiff(Front *front, Scope scope, const Action *action, Node *dt, 
         &slopes,
         {front->program, action->location,
          .settings = {dt, start_time,
-                      translate_setting(front, scope, action->tolerance, "rtol", USUAL_RTOL),
-                      translate_setting(front, scope, action->absolute_tolerance, "atol",
-                                        USUAL_ATOL),
-                      translate_setting(front, scope, action->limit, "limit", USUAL_LIMIT),
-                      translate_setting(front, scope, action->max_step, "max_step", DBL_MAX)}},
+                      translate_option(front, scope, action->tolerance, "rtol", USUAL_RTOL),
+                      translate_option(front, scope, action->absolute_tolerance, "atol",
+                                       USUAL_ATOL),
+                      translate_option(front, scope, action->limit, "limit", USUAL_LIMIT),
+                      translate_option(front, scope, action->max_step, "max_step", DBL_MAX)}},
         .numbers = {.arena = front->arena}};
     stiff.rewriter = rewriter_create(front->graph, use_running_values, &stiff);
     list_unknowns(&stiff);

@@ -168,6 +168,11 @@ static Node *read_part(Front *front, Variable variable, const Location *location
                    read_array(front, variable.subject, location));
 }
 
+const char *variable_name(const Front *front, Variable variable) {
+    return variable.is_scalar ? front->program->scalars.items[variable.subject].name
+                              : front->program->arrays.items[variable.subject]->name;
+}
+
 Node *read_variable(Front *front, Variable variable) {
     return read_part(front, variable, NULL);
 }
@@ -187,12 +192,10 @@ Node *read_whole(Front *front, Variable variable, const Location *location) {
 }
 
 Node *part_for(Front *front, Variable variable, Node *value, int part) {
-    const Program *program = front->program;
     if (node_is_complex(value) && count_parts(front, variable) == 1 && !node_is_spectral(value))
         fail_at(front->arena, front->cursor.location,
                 "'%s' is real, but this value is complex; take re, im or abs of it%s",
-                variable.is_scalar ? program->scalars.items[variable.subject].name
-                                   : program->arrays.items[variable.subject]->name,
+                variable_name(front, variable),
                 variable.is_scalar ? "" : ", or declare the field with ': complex'");
     return complex_part(front->graph, value, (ComplexPart)part);
 }
@@ -223,7 +226,7 @@ void assign(Front *front, Variable variable, Node *value) {
     if (variable.is_scalar && front->cursor.mask)
         fail_at(front->arena, front->cursor.location,
                 "the scalar '%s' cannot be assigned inside where; use if, or a reduction",
-                front->program->scalars.items[variable.subject].name);
+                variable_name(front, variable));
     if (variable.is_scalar)
         emit_set(front, variable.subject, value);
     else if (!front->cursor.is_init || !record_of(front, variable)->is_loaded)
@@ -241,10 +244,7 @@ Node *keep_like(Front *front, Variable like, Node *value) {
     value = checked_for(front, array, value);
     Box box = select_masked(front, array).box;
     exclude_held_points(front, like.subject, &box);
-    FOR_EACH_AXIS (axis, box.axes)
-        if (!box_same_range(&box, &array->box, axis_bit(axis)))
-            value = graph_guard(front->graph, axis, box.low[axis], box.high[axis], value,
-                                graph_number(front->graph, 0));
+    value = zero_outside(front->graph, value, &box, &array->box);
     int kept = program_add_temporary(program, arena_format(front->arena, "ddt(%s)", array->name),
                                      program_real_storage(program), &array->box);
     emit_store(front, kept, &array->box, value);

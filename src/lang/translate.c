@@ -125,8 +125,7 @@ static void translate_run_part(Front *front, Scope scope, RoutineKind kind,
     if (!syntax)
         return;
     Routine *routine = start_routine(front, kind, (Name){"run", syntax->location});
-    routine->result =
-        settle_number(front, evaluate_value(front, scope, syntax), syntax->location, what);
+    routine->result = translate_number(front, scope, syntax, what);
 }
 
 static void translate_routines(Front *front, Scope scope, const Declaration *declaration) {
