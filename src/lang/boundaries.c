@@ -161,10 +161,3 @@ void settle_rules(Front *front) {
     for (int i = 0; i < front->program->arrays.count; i++)
         read_array(front, i, NULL);
 }
-
-Node *held_value(Front *front, int subject, int axis, Side side) {
-    const Array *array = front->program->arrays.items[subject];
-    if (!array_holds_side(front->program, array, axis, side))
-        return NULL;
-    return read_array(front, subject, NULL)->operands[rule_operand(array, axis, side)];
-}

@@ -92,7 +92,13 @@ typedef struct {
     AxisSet default_axes;
     bool has_declarations; // all are known, so fields can be read
     Cursor cursor;
-    Map records, expansions, tables, hoisted, warned, transforms, solvers;
+    Map records;          // by variable
+    Map expansions;       // of a def for its arguments, or of a field into its components
+    Map tables;           // their numbers, by list
+    Map hoisted;          // the scalar that holds a reduction, by `writes`
+    Map warned;           // the statements that have been warned of
+    Map transforms;       // their descriptions, and their results by `block_number`
+    Map solvers;          // what solves with one operator share
     int64_t block_number; // changes wherever control flow can enter or leave
     int64_t writes;       // changes then too, and with each assignment
     int64_t work;
@@ -109,7 +115,6 @@ int resolve_axis(Front *front, Scope scope, Name name);
 AxisSet resolve_axes(Front *front, Scope scope, NameList names);
 const char *axis_names(Front *front, AxisSet axes);
 void check_names(Front *front, Scope scope, const Expression *expression);
-Record *record_of(Front *front, Variable variable);
 
 // evaluate.c
 Node *evaluate(Front *front, Scope scope, const Expression *expression);
@@ -217,7 +222,6 @@ Node *translate_option(Front *front, Scope scope, const Expression *syntax, cons
 void declare_boundary(Front *front, Scope scope, const Declaration *declaration);
 void settle_rules(Front *front);
 Node *read_array(Front *front, int subject, const Location *location);
-Node *held_value(Front *front, int subject, int axis, Side side); // NULL if it is not held
 
 // masks.c
 // Where a condition holds: within the box and the limits, at points where `test` is true or NULL.
@@ -231,18 +235,10 @@ Selection select_masked(Front *front, const Array *target);
 // The value within a part of a box, and 0 in the rest, where it is not evaluated.
 Node *zero_outside(Graph *graph, Node *value, const Box *part, const Box *whole);
 
-// stores.c
-Statement *emit_statement(Front *front, StatementKind kind);
-void emit_store(Front *front, int array, const Box *box, Node *value);
-void emit_set(Front *front, int scalar, Node *value);
-void emit_held_points(Front *front, int array);
-// The same, if what they are held at can have changed since they were last set.
-void refresh_held_points(Front *front, Variable variable);
-void exclude_held_points(Front *front, int array, Box *box);
-// The value, except at the array's held points, where it is what they are held at.
-Node *with_held_points(Front *front, int array, Node *value);
-void note_write(Front *front, Variable variable);
+// variables.c
+Record *record_of(Front *front, Variable variable);
 const char *variable_name(const Front *front, Variable variable);
+void note_write(Front *front, Variable variable);
 Node *read_variable(Front *front, Variable variable);
 // A complex component is named by its real part's variable. These take it as a whole, and split it.
 Node *read_whole(Front *front, Variable variable, const Location *location);
@@ -254,25 +250,41 @@ static inline Variable variable_part(Variable variable, int part) {
     return (Variable){variable.is_scalar, variable.subject + part};
 }
 
-// The places of the variables, ordered so that each follows those that its boundary rules read.
-int *order_by_rules(Front *front, const Variable *variables, int count);
+// stores.c
+Statement *emit_statement(Front *front, StatementKind kind);
+void start_new_block(Front *front);
+void emit_store(Front *front, int array, const Box *box, Node *value);
+void emit_set(Front *front, int scalar, Node *value);
 void assign(Front *front, Variable variable, Node *value);
 // Keeps `value` wherever assigning it to `like` would evaluate it, and returns a read of that.
 Node *keep_like(Front *front, Variable like, Node *value);
+
+// held_points.c
+void emit_held_points(Front *front, int array);
+// The same, if what they are held at can have changed since they were last set.
+void refresh_held_points(Front *front, Variable variable);
+void exclude_held_points(Front *front, int array, Box *box);
+// The value, except at the array's held points, where it is what they are held at.
+Node *with_held_points(Front *front, int array, Node *value);
+// The places of the variables, ordered so that each follows those that its boundary rules read.
+int *order_by_rules(Front *front, const Variable *variables, int count);
+
+// freeze.c
 // The value with what it reads as it is now, whatever is assigned later.
 Node *freeze(Front *front, Node *value);
-void start_new_block(Front *front);
 
-// actions.c
+// destinations.c
 typedef LIST(Variable) VariableList;
-// Appends each variable that a destination names, and if `scopes` is given, the scope of each.
 typedef LIST(Scope) ScopeList;
+// Appends each variable that a destination names, and if `scopes` is given, the scope of each.
 void resolve_destination(Front *front, Scope scope, const Destination *destination,
                          VariableList *variables, ScopeList *scopes);
 // The same for the arrays of a field, which may also be named as a whole. `cause` ends the message
 // for anything else.
 VariableList resolve_arrays(Front *front, Scope scope, const Destination *destination,
                             const char *cause);
+
+// actions.c
 Scope translate_actions(Front *front, Scope scope, const ActionList *actions);
 // Visits what an `integrate` or a `solve` holds, apart from `for` and `let`. There, a let is not
 // frozen.

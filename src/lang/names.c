@@ -114,13 +114,3 @@ void check_names(Front *front, Scope scope, const Expression *expression) {
         check_names(front, scope, expression->items.items[i]);
     front_leave(front);
 }
-
-Record *record_of(Front *front, Variable variable) {
-    int64_t tag = 2 * (int64_t)variable.subject + variable.is_scalar;
-    Record *record = map_get(&front->records, NULL, tag);
-    if (!record) {
-        record = ARENA_NEW(front->arena, Record);
-        map_put(&front->records, NULL, tag, record);
-    }
-    return record;
-}

@@ -1,7 +1,4 @@
-// Emits assignments, with their masks and held points, and the snapshots that freeze a value.
-#include <stdlib.h>
-
-#include "base/numbers.h"
+// Emits statements, and assignments with their masks and held points.
 #include "lang/front.h"
 
 enum { STATEMENT_LIMIT = 50000 };
@@ -23,12 +20,6 @@ Statement *emit_statement(Front *front, StatementKind kind) {
 void start_new_block(Front *front) {
     front->block_number++;
     front->writes++;
-}
-
-void note_write(Front *front, Variable variable) {
-    Record *record = record_of(front, variable);
-    record->snapshot_block = 0;
-    record->last_write = ++front->writes;
 }
 
 static void store_selection(Front *front, int array, const Selection *selection, Node *value) {
@@ -57,58 +48,6 @@ void emit_set(Front *front, int scalar, Node *value) {
     set->value = value;
     if (name)
         note_write(front, (Variable){true, scalar});
-}
-
-void emit_held_points(Front *front, int array) {
-    const Box *whole = &front->program->arrays.items[array]->box;
-    FOR_EACH_AXIS (axis, whole->axes) {
-        for (Side side = SIDE_LOW; side <= SIDE_HIGH; side++) {
-            Node *value = held_value(front, array, axis, side);
-            Box face = *whole;
-            face.low[axis] = side == SIDE_LOW ? 0 : whole->high[axis] - 1;
-            face.high[axis] = face.low[axis] + 1;
-            if (value)
-                emit_store(front, array, &face, value);
-        }
-    }
-}
-
-void refresh_held_points(Front *front, Variable variable) {
-    if (variable.is_scalar)
-        return;
-    bool can_change = false;
-    FOR_EACH_AXIS (axis, front->program->arrays.items[variable.subject]->box.axes)
-        for (Side side = SIDE_LOW; side <= SIDE_HIGH; side++)
-            can_change |=
-                graph_can_change(front->graph, held_value(front, variable.subject, axis, side));
-    if (can_change)
-        emit_held_points(front, variable.subject);
-}
-
-void exclude_held_points(Front *front, int array, Box *box) {
-    const Box *whole = &front->program->arrays.items[array]->box;
-    FOR_EACH_AXIS (axis, whole->axes) {
-        if (held_value(front, array, axis, SIDE_LOW))
-            box->low[axis] = larger(box->low[axis], 1);
-        if (held_value(front, array, axis, SIDE_HIGH))
-            box->high[axis] = smaller(box->high[axis], whole->high[axis] - 1);
-    }
-}
-
-Node *with_held_points(Front *front, int array, Node *value) {
-    const Box *whole = &front->program->arrays.items[array]->box;
-    FOR_EACH_AXIS (axis, whole->axes) {
-        Node *low = held_value(front, array, axis, SIDE_LOW);
-        Node *high = held_value(front, array, axis, SIDE_HIGH);
-        if (!low && !high)
-            continue;
-        Node *held = low ? low : high;
-        if (low && high && low != high)
-            held = graph_guard(front->graph, axis, 0, 1, low, high);
-        value = graph_guard(front->graph, axis, low != NULL, whole->high[axis] - (high != NULL),
-                            value, held);
-    }
-    return value;
 }
 
 static const Node *find_deposit_factor(const Node *node, int depth) {
@@ -161,67 +100,6 @@ static void assign_array(Front *front, int subject, Node *value) {
     emit_held_points(front, subject);
 }
 
-static Node *read_part(Front *front, Variable variable, const Location *location) {
-    if (variable.is_scalar)
-        return graph_leaf(front->graph, OP_SCALAR, TYPE_NUMBER, variable.subject);
-    return seen_as(front, front->program->arrays.items[variable.subject],
-                   read_array(front, variable.subject, location));
-}
-
-const char *variable_name(const Front *front, Variable variable) {
-    return variable.is_scalar ? front->program->scalars.items[variable.subject].name
-                              : front->program->arrays.items[variable.subject]->name;
-}
-
-Node *read_variable(Front *front, Variable variable) {
-    return read_part(front, variable, NULL);
-}
-
-int count_parts(const Front *front, Variable variable) {
-    bool is_complex =
-        !variable.is_scalar && front->program->arrays.items[variable.subject]->is_complex;
-    return is_complex ? PART_COUNT : 1;
-}
-
-Node *read_whole(Front *front, Variable variable, const Location *location) {
-    Node *real = read_part(front, variable, location);
-    if (count_parts(front, variable) == 1)
-        return real;
-    return graph_complex(front->graph, real,
-                         read_part(front, variable_part(variable, PART_IMAGINARY), location));
-}
-
-Node *part_for(Front *front, Variable variable, Node *value, int part) {
-    if (node_is_complex(value) && count_parts(front, variable) == 1 && !node_is_spectral(value))
-        fail_at(front->arena, front->cursor.location,
-                "'%s' is real, but this value is complex; take re, im or abs of it%s",
-                variable_name(front, variable),
-                variable.is_scalar ? "" : ", or declare the field with ': complex'");
-    return complex_part(front->graph, value, (ComplexPart)part);
-}
-
-typedef struct {
-    int depth, place;
-} Ranked;
-
-static int compare_ranks(const void *first, const void *second) {
-    const Ranked *a = first;
-    const Ranked *b = second;
-    return a->depth != b->depth ? a->depth - b->depth : a->place - b->place;
-}
-
-// A read has its rules as operands, so it is deeper than whatever they read.
-int *order_by_rules(Front *front, const Variable *variables, int count) {
-    Ranked *ranked = ARENA_ARRAY(front->arena, Ranked, count);
-    for (int i = 0; i < count; i++)
-        ranked[i] = (Ranked){read_variable(front, variables[i])->depth, i};
-    qsort(ranked, (size_t)count, sizeof *ranked, compare_ranks);
-    int *order = ARENA_ARRAY(front->arena, int, count);
-    for (int i = 0; i < count; i++)
-        order[i] = ranked[i].place;
-    return order;
-}
-
 void assign(Front *front, Variable variable, Node *value) {
     if (variable.is_scalar && front->cursor.mask)
         fail_at(front->arena, front->cursor.location,
@@ -249,48 +127,4 @@ Node *keep_like(Front *front, Variable like, Node *value) {
                                      program_real_storage(program), &array->box);
     emit_store(front, kept, &array->box, value);
     return seen_as(front, array, program_raw_read(program, kept));
-}
-
-static int take_snapshot(Front *front, Variable variable) {
-    Program *program = front->program;
-    if (variable.is_scalar) {
-        int scalar = program_add_scalar(program, NULL);
-        program->scalars.items[scalar].source = variable.subject;
-        emit_set(front, scalar, read_variable(front, variable));
-        return scalar;
-    }
-    Array copy = *program->arrays.items[variable.subject];
-    copy.field = NO_FIELD;
-    copy.source = variable.subject;
-    int array = program_add_array(program, copy);
-    emit_store(front, array, &copy.box, program_raw_read(program, variable.subject));
-    return array;
-}
-
-static int snapshot_of(Front *front, Variable variable) {
-    Record *record = record_of(front, variable);
-    if (record->snapshot_block != front->block_number) {
-        record->snapshot = take_snapshot(front, variable);
-        record->snapshot_block = front->block_number;
-    }
-    return record->snapshot;
-}
-
-// Temporaries are assigned once, so only fields and named scalars need snapshots.
-static Node *read_snapshots(Rewriter *rewriter, Node *node, int64_t context) {
-    Front *front = rewriter->data;
-    const Program *program = front->program;
-    if (node->op == OP_READ && program->arrays.items[node->subject]->field != NO_FIELD)
-        return program_redirect_read(rewriter, node,
-                                     snapshot_of(front, (Variable){false, node->subject}));
-    if (node->op == OP_SCALAR && node->subject != SCALAR_STEP &&
-        program->scalars.items[node->subject].name)
-        return read_variable(front,
-                             (Variable){true, snapshot_of(front, (Variable){true, node->subject})});
-    return rewrite_operands(rewriter, node, context);
-}
-
-Node *freeze(Front *front, Node *value) {
-    Rewriter rewriter = rewriter_create(front->graph, read_snapshots, front);
-    return rewrite(&rewriter, hoist_numbers(front, value), 0);
 }
