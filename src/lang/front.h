@@ -109,6 +109,7 @@ typedef struct {
 Symbol *declare_symbol(Front *front, SymbolKind kind, Name name);
 const Local *find_local(Scope scope, const char *name);
 Symbol *find_symbol(const Front *front, Scope scope, const char *name);
+Scope current_scope(const Front *front); // of the next declaration
 Scope scope_with(Front *front, Scope scope, const char *name, Node *value);
 _Noreturn void refuse_name(Front *front, Scope scope, Name name);
 int resolve_axis(Front *front, Scope scope, Name name);
@@ -297,6 +298,19 @@ void translate_integrate(Front *front, Scope scope, const Action *action);
 
 // solve.c
 void translate_solve(Front *front, Scope scope, const Action *action);
+
+// declare_value.c
+const Override *find_override(const Front *front, const char *name); // NULL if there is none
+double overridden_number(Front *front, const Override *override, const Location *location);
+void declare_constant(Front *front, Name name, Node *value);
+void declare_const(Front *front, const Declaration *declaration);
+void declare_scalar(Front *front, const Declaration *declaration);
+
+// declare_axis.c
+void declare_axis(Front *front, const Declaration *declaration);
+
+// declare_field.c
+void declare_field(Front *front, const Declaration *declaration);
 
 // declarations.c
 void declare(Front *front, const Declaration *declaration);

@@ -30,6 +30,10 @@ Symbol *find_symbol(const Front *front, Scope scope, const char *name) {
     return symbol && symbol->order < scope.visible ? symbol : NULL;
 }
 
+Scope current_scope(const Front *front) {
+    return (Scope){NULL, front->symbols.count};
+}
+
 Scope scope_with(Front *front, Scope scope, const char *name, Node *value) {
     Local local = {name, value, scope.locals};
     scope.locals = arena_copy(front->arena, &local, sizeof local);

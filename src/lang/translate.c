@@ -173,11 +173,9 @@ static void scan_singletons(Front *front, Spec spec) {
 }
 
 static void set_start_time(Front *front) {
-    const Settings *settings = front->settings;
-    for (int i = 0; i < settings->overrides.count; i++)
-        if (!strcmp(settings->overrides.items[i].name, "t"))
-            front->program->scalars.items[SCALAR_TIME].initial =
-                settings->overrides.items[i].values[0];
+    const Override *override = find_override(front, "t");
+    if (override)
+        front->program->scalars.items[SCALAR_TIME].initial = override->values[0];
 }
 
 static bool declares_t(Spec spec) {
