@@ -2,20 +2,15 @@
 
 #include <math.h>
 
+#include "ir/integers.h"
 #include "ir/simplify.h"
-
-// Index arithmetic has room for shifts of this many points, and for this many steps.
-#define SHIFT_MARGIN 16
-#define STEP_BOUND 0x1p32
-#define INTEGER_BOUND 9e18
 
 // In an index, whatever reads no field is worked out in f64.
 enum { AS_VALUE, AS_INDEX };
 
 typedef struct {
-    double magnitude; // a bound if it is computed in integers, and otherwise infinite
-    bool is_exact;    // a rounding to whole numbers depends on it
-    bool is_shifted;  // its value is also needed at other points
+    bool is_exact;   // a rounding to whole numbers depends on it
+    bool is_shifted; // its value is also needed at other points
 } Facts;
 
 typedef struct {
@@ -23,7 +18,8 @@ typedef struct {
     Graph *graph;
     Type real;
     bool has_fma;
-    Facts *facts; // by node
+    Facts *facts;           // by node
+    const bool *is_integer; // likewise
     Rewriter rewriter;
 } Rounding;
 
@@ -40,59 +36,8 @@ typedef struct {
     LIST(Root) list;
 } Roots;
 
-static double magnitude_of(const Rounding *rounding, const Node *node) {
-    return rounding->facts[node->id].magnitude;
-}
-
 static bool is_integer(const Rounding *rounding, const Node *node) {
-    return magnitude_of(rounding, node) <= INTEGER_BOUND;
-}
-
-static double leaf_magnitude(const Rounding *rounding, const Node *node) {
-    if (node->op == OP_INDEX)
-        return (double)rounding->program->axes[node->subject].size + SHIFT_MARGIN;
-    if (node->op == OP_SCALAR && node->subject == SCALAR_STEP)
-        return STEP_BOUND;
-    double size = node_is_constant(node) ? fabs(node_number(node)) : INFINITY;
-    return size == floor(size) && size <= (double)INDEX_LIMIT ? size : INFINITY;
-}
-
-// A choice between two constants by a test of reals on the grid stays in `real`.
-static double select_magnitude(const Rounding *rounding, const Node *node) {
-    Node *const *operands = node->operands;
-    bool tests_reals = !node_is_uniform(operands[0]) && !is_integer(rounding, operands[0]);
-    if (tests_reals && node_is_uniform(operands[1]) && node_is_uniform(operands[2]))
-        return INFINITY;
-    return fmax(magnitude_of(rounding, operands[1]), magnitude_of(rounding, operands[2]));
-}
-
-static double find_magnitude(const Rounding *rounding, const Node *node) {
-    if (node->count == 0)
-        return leaf_magnitude(rounding, node);
-    double a = magnitude_of(rounding, node->operands[0]);
-    double b = node->count > 1 ? magnitude_of(rounding, node->operands[1]) : 0;
-    if (node->op == OP_SELECT)
-        return select_magnitude(rounding, node);
-    if (a > INTEGER_BOUND || b > INTEGER_BOUND)
-        return INFINITY;
-    switch (node->op) {
-    case OP_ADD:
-    case OP_SUBTRACT:
-        return a + b;
-    case OP_MULTIPLY:
-        return a * b;
-    case OP_MODULO:
-        return node_is_constant(node->operands[1]) && b > 0 ? b : INFINITY;
-    case OP_HALVE:
-    case OP_NEGATE:
-    case OP_ABS:
-    case OP_MIN:
-    case OP_MAX:
-    case OP_SHIFT:
-        return fmax(a, b);
-    default:
-        return op_gives_truth(node->op) ? 1 : INFINITY;
-    }
+    return rounding->is_integer[node->id];
 }
 
 static bool makes_operand_exact(const Node *node, int operand) {
@@ -110,8 +55,7 @@ static void find_facts(Rounding *rounding, const Roots *roots) {
         facts[tops[i]->id].is_exact |= truncates || root->type == TYPE_INDEX;
     }
     NodeList nodes = graph_reachable(rounding->graph, tops, roots->list.count);
-    for (int i = 0; i < nodes.count; i++)
-        facts[nodes.items[i]->id].magnitude = find_magnitude(rounding, nodes.items[i]);
+    rounding->is_integer = find_integer_nodes(rounding->program, nodes);
     for (int i = nodes.count - 1; i >= 0; i--) {
         const Node *node = nodes.items[i];
         for (int j = 0; j < node->count; j++) {
