@@ -3,7 +3,9 @@
 #include <limits.h>
 #include <math.h>
 
-enum { MOST_OPERANDS = 4 * MAX_ARRAY_AXES };
+// A gather has an index for each axis, and what it reads may span them all.
+enum { MOST_OPERANDS = 1 + MAX_AXES };
+_Static_assert((int)MOST_OPERANDS >= MOST_RULE_OPERANDS, "a read has more operands");
 
 static Node *apply(Builder *builder, Op op, Node *a) {
     return graph_unary(builder->graph, op, a);
