@@ -4,6 +4,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/sanitizers.h"
+
+// AddressSanitizer sees only whole chunks, unless it is told of each allocation and a gap after it.
+#if HAS_ADDRESS_SANITIZER
+#include <sanitizer/asan_interface.h>
+enum { GAP_BYTES = 8 };
+#else
+#define ASAN_POISON_MEMORY_REGION(start, bytes) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(start, bytes) ((void)0)
+enum { GAP_BYTES = 0 };
+#endif
+
 enum { CHUNK_BYTES = 64 << 10, LIMIT_MIB = 2048 };
 
 struct ArenaChunk {
@@ -44,6 +56,7 @@ static ArenaChunk *add_chunk(Arena *arena, size_t capacity) {
     ArenaChunk *chunk = calloc(1, sizeof(ArenaChunk) + capacity);
     if (!chunk)
         arena_fail(arena, "out of memory");
+    ASAN_POISON_MEMORY_REGION(chunk->bytes, capacity);
     chunk->capacity = capacity;
     arena->total_bytes += capacity;
 
@@ -57,12 +70,13 @@ static ArenaChunk *add_chunk(Arena *arena, size_t capacity) {
 
 void *arena_allocate(Arena *arena, size_t bytes) {
     size_t alignment = _Alignof(max_align_t);
-    bytes = (bytes + alignment - 1) / alignment * alignment;
+    size_t room = (bytes + GAP_BYTES + alignment - 1) / alignment * alignment;
     ArenaChunk *chunk = arena->chunks;
-    if (!chunk || bytes > chunk->capacity - chunk->used)
-        chunk = add_chunk(arena, bytes > CHUNK_BYTES / 4 ? bytes : CHUNK_BYTES);
+    if (!chunk || room > chunk->capacity - chunk->used)
+        chunk = add_chunk(arena, room > CHUNK_BYTES / 4 ? room : CHUNK_BYTES);
     void *memory = chunk->bytes + chunk->used;
-    chunk->used += bytes;
+    chunk->used += room;
+    ASAN_UNPOISON_MEMORY_REGION(memory, bytes);
     return memory;
 }
 
