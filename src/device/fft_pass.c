@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
+#include "base/sanitizers.h"
 
 enum {
     SMALLEST_TILE_BYTES = 16384,
@@ -118,8 +119,9 @@ typedef void RowCopy(const Row *row);
         }                                                                                          \
     }
 
-// The copies wait for memory, and wider vectors keep more lines on their way.
-#if defined(__x86_64__) && defined(__GLIBC__)
+// The copies wait for memory, and wider vectors keep more lines on their way. The loader chooses
+// among clones before ThreadSanitizer has started, which crashes a program that is built with it.
+#if defined(__x86_64__) && defined(__GLIBC__) && !HAS_THREAD_SANITIZER
 #define WIDEST_VECTORS __attribute__((target_clones("avx512f", "avx2", "default")))
 #else
 #define WIDEST_VECTORS
