@@ -48,10 +48,12 @@ static bool spawn(pid_t *child, const char *const *argv, int input, int output) 
     reset_signals(&attributes);
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO);
-    int failure = posix_spawn(child, argv[0], &actions, &attributes, (char *const *)argv, environ);
+    int failure = 0;
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO && !failure; stream++)
+        failure = posix_spawn_file_actions_adddup2(&actions,
+                                                   stream == STDIN_FILENO ? input : output, stream);
+    if (!failure)
+        failure = posix_spawn(child, argv[0], &actions, &attributes, (char *const *)argv, environ);
     posix_spawn_file_actions_destroy(&actions);
     posix_spawnattr_destroy(&attributes);
     errno = failure;
