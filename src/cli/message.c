@@ -91,9 +91,14 @@ ExitStatus say_failure(const sj_program *program) {
     return say_error(STATUS_FAILED, "%s", sj_error(program));
 }
 
+ExitStatus say_refusal(const char *message) {
+    return say_error(strstr(message, "out of memory") ? STATUS_FAILED : STATUS_USAGE, "%s",
+                     message);
+}
+
 ExitStatus say_refused_name(const sj_program *program) {
     const char *message = sj_error(program);
-    return say_error(has_place(message, ERROR_LABEL) ? STATUS_FAILED : STATUS_USAGE, "%s", message);
+    return has_place(message, ERROR_LABEL) ? say_failure(program) : say_refusal(message);
 }
 
 ExitStatus flush_results(void) {

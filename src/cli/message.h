@@ -30,6 +30,10 @@ void say_aloud_again(void);
 // Prints the handle's error, and returns STATUS_FAILED.
 ExitStatus say_failure(const sj_program *program);
 
+// For the error of a call that took words from the command line, which is at fault unless memory
+// ran out.
+ExitStatus say_refusal(const char *message);
+
 // For the error of a call that took a name from the command line. It is the spec's fault if it has
 // a place in the spec, and otherwise the command line's.
 ExitStatus say_refused_name(const sj_program *program);

@@ -31,7 +31,7 @@ static ExitStatus apply_options(sj_program *program, const Arguments *arguments,
         if (is_reference && concerns_back_end(option.name))
             continue;
         if (sj_set_option(program, option.name, option.value) != SJ_OK)
-            return say_error(STATUS_USAGE, "%s", sj_error(program));
+            return say_refusal(sj_error(program));
     }
     return STATUS_OK;
 }
@@ -44,7 +44,7 @@ static ExitStatus apply_sets(sj_program *program, const Arguments *arguments) {
     for (int i = 0; i < arguments->sets.count; i++) {
         NamedValue set = arguments->sets.items[i];
         if (program_set_text(program, set.name, set.value) != SJ_OK)
-            return say_error(STATUS_USAGE, "%s", sj_error(program));
+            return say_refusal(sj_error(program));
     }
     return STATUS_OK;
 }

@@ -113,7 +113,7 @@ static ExitStatus check_case(const Sorting *sorting, int64_t number) {
         status = say_error(STATUS_USAGE, "the spec cannot be swept with %s",
                            sweep_plan_label(plan, arguments.arena, number));
     if (!status && program_check_sweep(program, &plan->choices) != SJ_OK)
-        status = say_error(STATUS_USAGE, "%s", sj_error(program));
+        status = say_refusal(sj_error(program));
     sj_close(program);
     return status;
 }
@@ -123,7 +123,7 @@ ExitStatus sweep_plan_create(SweepPlan *plan, sj_program *program, const Argumen
     Sorting sorting = {plan, arguments, list_settable(program, arguments->arena)};
     Error error = {""};
     if (!arena_try(arguments->arena, &error, sort_keys, &sorting))
-        return say_error(STATUS_USAGE, "%s", error.message);
+        return say_refusal(error.message);
     ExitStatus status = STATUS_OK;
     for (int64_t i = 0; !status && i < sweep_size(&plan->settings); i++)
         status = check_case(&sorting, i);

@@ -16,8 +16,9 @@ bool rtc_bind(Rtc *rtc, void *library, const LibrarySymbol *symbols, int count) 
     return rtc->functions.version(&rtc->major, &rtc->minor) == 0;
 }
 
-// A binary is the image, the log with its NUL, and then the image's size.
-static bool pack(const Rtc *rtc, void *program, bool has_image, Bytes *binary) {
+// A binary is the image, the log with its NUL, and then the image's size. Only a lack of memory
+// sets the error.
+static bool pack(const Rtc *rtc, void *program, bool has_image, Bytes *binary, Error *error) {
     const RtcFunctions *call = &rtc->functions;
     size_t image_bytes = 0;
     size_t log_bytes = 0;
@@ -27,7 +28,7 @@ static bool pack(const Rtc *rtc, void *program, bool has_image, Bytes *binary) {
     binary->size = image_bytes + log_bytes + 1 + sizeof image_bytes;
     binary->data = calloc(1, binary->size);
     if (!binary->data)
-        return false;
+        return error_set(error, "out of memory while compiling");
     memcpy(binary->data + binary->size - sizeof image_bytes, &image_bytes, sizeof image_bytes);
     if (log_bytes)
         call->log(program, binary->data + image_bytes);
@@ -43,7 +44,7 @@ static bool compile_unlocked(const Rtc *rtc, const char *source, Bytes *binary, 
         return error_set(error, "%s (%s) could not start, with status %d", rtc->name, rtc->path,
                          status);
     status = call->compile(program, rtc->option_count, (const char **)rtc->options);
-    bool is_packed = pack(rtc, program, status == 0, binary);
+    bool is_packed = pack(rtc, program, status == 0, binary, error);
     call->destroy(&program);
     if (status == 0 && is_packed)
         return true;

@@ -105,12 +105,14 @@ CacheKey toolchain_key(const Toolchain *toolchain, const Target *target) {
     return key;
 }
 
-static bool read_binary(const char *path, Bytes *binary) {
+// Sets no error if the file is absent, as that is the compiler's fault.
+static bool read_binary(const char *path, Bytes *binary, Error *error) {
     int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    bool is_read = read_file(file, binary);
-    close(file);
+    bool is_read = file >= 0 && read_file(file, binary);
+    if (!is_read && errno != ENOENT)
+        error_set(error, "cannot read what the C compiler made: %s", strerror(errno));
+    if (file >= 0)
+        close(file);
     return is_read;
 }
 
@@ -135,7 +137,7 @@ static bool compile_to(const char *path, Command command, const char *source, By
     ProcessResult result;
     if (!process_run(command.words, source, &result, error))
         return false;
-    bool is_made = result.status == 0 && read_binary(path, binary);
+    bool is_made = result.status == 0 && read_binary(path, binary, error);
     if (!is_made)
         report_failure(command.words[0], &result, error);
     free(result.output.data);

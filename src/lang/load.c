@@ -63,11 +63,15 @@ const Source *source_from_file(Arena *arena, const char *path, const Location *b
     return make_source(arena, path, text_string(&reading.text), reading.text.length);
 }
 
-// Returns false if there is no such file.
+// Returns false if there is no such file. A lack of memory must not pass for that, or a file of the
+// same name in a later folder would be taken.
 static bool mark_seen(Loader *loader, const char *path, bool *was_seen) {
     char real[PATH_MAX];
-    if (!realpath(path, real))
+    if (!realpath(path, real)) {
+        if (errno == ENOMEM)
+            arena_fail(loader->arena, "out of memory");
         return false;
+    }
     *was_seen = map_get_string(&loader->seen, real) != NULL;
     map_put_string(&loader->seen, arena_string(loader->arena, real, strlen(real)), loader);
     return true;
