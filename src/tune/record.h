@@ -44,7 +44,13 @@ uint64_t record_hash(const Record *record, int count);
 
 void record_write(const Record *record, FILE *file);
 
-typedef enum { RECORD_ABSENT, RECORD_SOUND, RECORD_DAMAGED, RECORD_NEWER } RecordState;
+typedef enum {
+    RECORD_ABSENT,
+    RECORD_SOUND,
+    RECORD_DAMAGED,
+    RECORD_NEWER,
+    RECORD_UNREAD // its file may be sound, but the process lacked memory or descriptors
+} RecordState;
 
 // Reads the records of a file one after another. Initialise as {file}.
 typedef struct {

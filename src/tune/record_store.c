@@ -48,29 +48,40 @@ static RecordState read_only_record(FILE *file, const char *path, Record *record
     return error_is_set(cause) && state != RECORD_NEWER ? RECORD_DAMAGED : state;
 }
 
+static RecordState explain_failed_open(const char *path, Error *cause) {
+    bool is_shortage = errno == ENOMEM || errno == EMFILE || errno == ENFILE;
+    error_set(cause, "it cannot be read: %s", strerror(errno));
+    struct stat status;
+    if (lstat(path, &status) != 0)
+        return RECORD_ABSENT;
+    return is_shortage ? RECORD_UNREAD : RECORD_DAMAGED;
+}
+
 // A pipe in its place must not block.
 static RecordState examine(const char *path, Record *record, Error *cause) {
     int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     FILE *file = descriptor < 0 ? NULL : fdopen(descriptor, "r");
     if (!file) {
-        struct stat status;
-        error_set(cause, "it cannot be read: %s", strerror(errno));
+        RecordState state = explain_failed_open(path, cause);
         if (descriptor >= 0)
             close(descriptor);
-        return lstat(path, &status) == 0 ? RECORD_DAMAGED : RECORD_ABSENT;
+        return state;
     }
     RecordState state = read_only_record(file, path, record, cause);
     fclose(file);
     return state;
 }
 
-static bool load(const char *name, Record *record, const Reporter *reporter) {
+// `shortage` is set if the record is left unread.
+static bool load(const char *name, Record *record, const Reporter *reporter, Error *shortage) {
     char path[PATH_MAX];
     Error cause = {""};
     RecordState state = locate(path, name, &cause) ? examine(path, record, &cause) : RECORD_ABSENT;
     if (state == RECORD_DAMAGED || state == RECORD_NEWER)
         report_warning(reporter, "ignoring the %s tuning record %s: %s",
                        state == RECORD_NEWER ? "newer" : "damaged", path, cause.message);
+    if (state == RECORD_UNREAD)
+        error_set(shortage, "the tuning record %s is left out, since %s", path, cause.message);
     return state == RECORD_SOUND;
 }
 
@@ -104,19 +115,22 @@ typedef struct {
     void (*visit)(void *context, const Record *record);
     void *context;
     const Reporter *reporter;
+    Error *shortage;
 } Tour;
 
 static void visit_record(void *context, const char *name) {
     const Tour *tour = context;
     Record record;
     if (strncmp(name, tour->family, strlen(tour->family)) == 0 &&
-        strcmp(name + STEM_LENGTH, SUFFIX) == 0 && load(name, &record, tour->reporter))
+        strcmp(name + STEM_LENGTH, SUFFIX) == 0 &&
+        load(name, &record, tour->reporter, tour->shortage))
         tour->visit(tour->context, &record);
 }
 
 bool store_visit(void (*visit)(void *context, const Record *record), void *context,
                  const Reporter *reporter, Error *error) {
-    return visit_names(visit_record, &(Tour){"", visit, context, reporter}, error);
+    return visit_names(visit_record, &(Tour){"", visit, context, reporter, error}, error) &&
+           !error_is_set(error);
 }
 
 typedef struct {
@@ -125,11 +139,18 @@ typedef struct {
     bool is_found;
 } Quest;
 
+// A search goes on with the records that it can read.
+static void warn_of(const Error *shortage, const Reporter *reporter) {
+    if (error_is_set(shortage))
+        report_warning(reporter, "%s", shortage->message);
+}
+
 static bool search_family(Quest quest, void (*consider)(void *quest, const Record *record),
                           const Reporter *reporter) {
-    visit_names(visit_record,
-                &(Tour){record_get(quest.key, RECORD_FAMILY), consider, &quest, reporter},
-                &(Error){""});
+    Error shortage = {""};
+    Tour tour = {record_get(quest.key, RECORD_FAMILY), consider, &quest, reporter, &shortage};
+    visit_names(visit_record, &tour, &(Error){""});
+    warn_of(&shortage, reporter);
     return quest.is_found;
 }
 
@@ -148,7 +169,10 @@ static void consider_any_device(void *context, const Record *record) {
 bool store_find(const Record *key, Record *found, const Reporter *reporter) {
     if (!*record_get(key, RECORD_DEVICE))
         return search_family((Quest){key, found, false}, consider_any_device, reporter);
-    return load(name_of(key).text, found, reporter);
+    Error shortage = {""};
+    bool is_found = load(name_of(key).text, found, reporter, &shortage);
+    warn_of(&shortage, reporter);
+    return is_found;
 }
 
 static void consider_distance(void *context, const Record *record) {
@@ -196,7 +220,7 @@ bool store_put(const Record *record, const Reporter *reporter, Error *error) {
     Record present;
     Error cause = {""};
     RecordState state = examine(path, &present, &cause);
-    if (state == RECORD_NEWER)
+    if (state == RECORD_NEWER || state == RECORD_UNREAD)
         return error_set(error, "%s is left as it is, since %s", path, cause.message);
     return (state != RECORD_DAMAGED || move_aside(path, reporter, error)) &&
            whole_file_write(path, write_record, (void *)record, error);
