@@ -14,11 +14,14 @@ TIDY_TARGETS := $(addprefix tidy/,$(C_FILES))
 RUFF := $(BUILD)/tools/bin/ruff
 MYPY := $(BUILD)/tools/bin/mypy
 
-.PHONY: lint lint-format lint-python $(TIDY_TARGETS)
-lint: lint-format $(TIDY_TARGETS) $(if $(PYTHON_FILES),lint-python)
+.PHONY: lint lint-format lint-layers lint-python $(TIDY_TARGETS)
+lint: lint-format lint-layers $(TIDY_TARGETS) $(if $(PYTHON_FILES),lint-python)
 
 lint-format:
 	@clang-format --dry-run -Werror $(FORMATTED_FILES)
+
+lint-layers:
+	@sh mk/check-layers.sh
 
 # The analyzer's default budget for a function is ten times this, and takes minutes more.
 TIDY_FLAGS := -Xclang -analyzer-config -Xclang max-nodes=22500 -fno-caret-diagnostics \
