@@ -38,7 +38,7 @@ SETTINGS_tcc = $(TCC_FLAGS) / $(SHARED_TCC_FLAGS)
 SETTINGS_link = $(LINK) $(LIBTCC) $(LIBTCC_ARCHIVE) $(LIBPNG) $(SYSTEM_LIBRARIES) $(SOURCES)
 SETTINGS_templates = $(TEMPLATES)
 
-$(addprefix $(BUILD)/settings/,compile tcc link templates tests mpi): FORCE
+$(addprefix $(BUILD)/settings/,compile tcc link templates tests mpi fuzz): FORCE
 	@mkdir -p $(@D); settings=$(call quote,$(SETTINGS_$(@F))); \
 	[ -f $@ ] && [ "$$(cat $@)" = "$$settings" ] || printf '%s\n' "$$settings" >$@
 

@@ -27,7 +27,7 @@ lint-layers:
 TIDY_FLAGS := -Xclang -analyzer-config -Xclang max-nodes=22500 -fno-caret-diagnostics \
     $(addprefix -isystem ,$(SUNDIALS_HEADERS))
 
-$(TIDY_TARGETS): tidy/%: $(BUILD)/generated/suites.h
+$(TIDY_TARGETS): tidy/%: $(BUILD)/generated/suites.h $(FUZZ_LIST)
 	@clang-tidy --quiet $* -- $(LANGUAGE_FLAGS) $(API_FLAGS) $(TEST_FLAGS) $(TCC_FLAGS) $(TIDY_FLAGS)
 
 # The packages that `make bench-peers` installs are not needed: what they give counts as untyped.
