@@ -15,16 +15,26 @@ $(BUILD)/objects/tests/%.o: FILE_FLAGS = $(TEST_FLAGS) $(TCC_FLAGS)
 $(BUILD)/objects/tests/main.o: $(BUILD)/generated/suites.h
 $(TEST_OBJECTS): $(BUILD)/settings/tcc
 
-$(RUNNER): $(TEST_OBJECTS) $(filter-out %/cli/main.o,$(COMMAND_OBJECTS)) $(LIBRARY_OBJECTS) \
-    $(BUILD)/settings/link
-	$(call step,link) $(LINK) $(filter %.o,$^) $$(pkg-config --libs check) $(LIBTCC) $(LIBPNG) \
-	    $(SYSTEM_LIBRARIES) -o $@
+link_runner = $(call step,link) $(LINK) $(filter %.o,$^) $$(pkg-config --libs check) $(LIBTCC) \
+    $(LIBPNG) $(SYSTEM_LIBRARIES) -o $@
 
-.PHONY: test test-aarch64 test-programs sanitized-programs aarch64-command
+$(RUNNER): $(TEST_OBJECTS) $(filter-out %/cli/main.o,$(COMMAND_OBJECTS)) $(LIBRARY_OBJECTS) $(BUILD)/settings/link
+	$(link_runner)
+
+$(RUNNER)-threads: $(LIBRARY_OBJECTS) $(BUILD)/settings/link \
+    $(call objects_of,$(patsubst %,tests/%.c,main support scenarios test_threads))
+	$(link_runner)
+
+.PHONY: test test-aarch64 test-programs sanitized-programs tsan-runner aarch64-command
 test-programs: all $(RUNNER)
 
 sanitized-programs:
 	@$(MAKE) BUILD=$(BUILD)/sanitize SANITIZE=1 CFLAGS='-O1 -g' test-programs
+
+# ThreadSanitizer cannot see how OpenMP's runtime orders its threads, so this build has none.
+tsan-runner:
+	@$(MAKE) BUILD=$(BUILD)/tsan OPENMP= MPICC= SUITES=threads CFLAGS='-O0 -g1 -fsanitize=thread' \
+	    LDFLAGS=-fsanitize=thread $(BUILD)/tsan/tests/run-threads
 
 aarch64-command:
 	@$(MAKE) BUILD=$(BUILD)/aarch64 CC=aarch64-linux-gnu-gcc $(BUILD)/aarch64/stenjit
@@ -54,6 +64,7 @@ VARIANT_RESULTS := $(call results_of,$(VARIANTS),$(GENERATED_CODE_SUITES))
 SANITIZE_RESULTS := $(call results_of,sanitize,$(filter-out $(UNSANITIZED_SUITES),$(SUITES)))
 GPU_RESULTS := $(call results_of,cuda,$(CUDA_SUITES)) $(call results_of,hip,$(HIP_SUITES)) \
     $(call results_of,$(STREAM_PASSES),language)
+TSAN_RESULTS := $(call results_of,tsan,threads)
 AARCH64_RESULTS := $(call results_of,aarch64,$(GENERATED_CODE_SUITES))
 
 # The command that makes each pass. A sanitizer exits with a status that the product never uses.
@@ -75,16 +86,19 @@ PASS_hip-stream = $(call ON_DOUBLE,hip) \
 PASS_sanitize = $(call seeds,81,6) \
     ASAN_OPTIONS=exitcode=99:allocator_may_return_null=1:intercept_tls_get_addr=0 \
     UBSAN_OPTIONS=exitcode=99:print_stacktrace=1 $(BUILD)/sanitize/tests/run
+PASS_tsan = TSAN_OPTIONS=exitcode=99:halt_on_error=1 $(BUILD)/tsan/tests/run-threads
 PASS_aarch64 = STENJIT_COMMAND=$(call quote,$(abspath $(BUILD))/aarch64/emulated) \
     STENJIT_CC=aarch64-linux-gnu-gcc QEMU_LD_PREFIX=/usr/aarch64-linux-gnu \
     STENJIT_TEST_BACKENDS='reference cpu' $(RUNNER)
 
 $(NATIVE_RESULTS) $(VARIANT_RESULTS) $(GPU_RESULTS): test-programs
 $(SANITIZE_RESULTS): sanitized-programs
+$(TSAN_RESULTS): tsan-runner
 $(AARCH64_RESULTS): $(RUNNER) aarch64-command $(BUILD)/aarch64/emulated
 
 # Suites run side by side, so idle OpenMP threads must sleep rather than spin.
-$(NATIVE_RESULTS) $(VARIANT_RESULTS) $(GPU_RESULTS) $(SANITIZE_RESULTS) $(AARCH64_RESULTS):
+$(NATIVE_RESULTS) $(VARIANT_RESULTS) $(GPU_RESULTS) $(SANITIZE_RESULTS) $(TSAN_RESULTS) \
+    $(AARCH64_RESULTS):
 	@sh mk/record.sh $@ env OMP_WAIT_POLICY=passive CK_RUN_SUITE=$(@F) $(PASS_$(notdir $(@D)))
 
 # These suites are scripts, since all their work is done by other programs.
@@ -96,7 +110,7 @@ $(SCRIPT_RESULTS): all FORCE
 summarize = @awk -f mk/summarize.awk $^
 
 test: $(NATIVE_RESULTS) $(SCRIPT_RESULTS) $(GPU_RESULTS) $(SANITIZE_RESULTS) \
-    $(VARIANT_RESULTS)
+    $(TSAN_RESULTS) $(VARIANT_RESULTS)
 	$(summarize)
 
 test-aarch64: $(AARCH64_RESULTS)
