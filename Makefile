@@ -38,6 +38,7 @@ include mk/install.mk
 include mk/gpu_check.mk
 include mk/peers.mk
 include mk/validate.mk
+include mk/allocations.mk
 include mk/fuzz.mk
 include mk/lint.mk
 include mk/deps.mk

@@ -18,7 +18,8 @@ $(TEST_OBJECTS): $(BUILD)/settings/tcc
 link_runner = $(call step,link) $(LINK) $(filter %.o,$^) $$(pkg-config --libs check) $(LIBTCC) \
     $(LIBPNG) $(SYSTEM_LIBRARIES) -o $@
 
-$(RUNNER): $(TEST_OBJECTS) $(filter-out %/cli/main.o,$(COMMAND_OBJECTS)) $(LIBRARY_OBJECTS) $(BUILD)/settings/link
+# mk/allocations.mk adds the product's own code.
+$(RUNNER): $(TEST_OBJECTS) $(BUILD)/settings/link
 	$(link_runner)
 
 $(RUNNER)-threads: $(LIBRARY_OBJECTS) $(BUILD)/settings/link \
@@ -50,7 +51,7 @@ VARIANTS := $(OLDER_ARCHES) clang
 
 # These run on the double of the GPU drivers: with the model's choices, and streaming with odd blocks.
 CUDA_SUITES := language random random_bound solves stiff gallery api_binding api_checkpoints api_complex api_data \
-    api_running api_settings
+    api_running api_settings allocations
 HIP_SUITES := language random random_bound stiff
 STREAM_PASSES := cuda-stream hip-stream
 

@@ -65,6 +65,11 @@ static void *allocate(png_structp png, png_alloc_size_t bytes) {
     return memory;
 }
 
+static void release(png_structp png, void *memory) {
+    (void)png;
+    free(memory);
+}
+
 static bool check_field(const Intake *intake, Error *error) {
     const Geometry *geometry = intake->geometry;
     if (geometry->axis_count == 2 && !geometry->has_components && !geometry->is_spectrum)
@@ -244,7 +249,7 @@ bool picture_read(FILE *file, const Intake *intake, Error *error) {
         return false;
     MaskReader reader = {.file = file, .intake = intake, .error = error};
     reader.png = png_create_read_struct_2(PNG_LIBPNG_VER_STRING, &reader, fail, ignore_warning,
-                                          &reader, allocate, NULL);
+                                          &reader, allocate, release);
     reader.info = png_create_info_struct(reader.png);
     bool is_read = reader.info ? try_to_read(&reader) : error_set(error, "out of memory");
     png_free(reader.png, reader.row);
