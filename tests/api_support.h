@@ -6,11 +6,11 @@
 #include <string.h>
 
 #include "api/internal.h"
+#include "base/numbers.h"
 #include "stenjit.h"
 #include "support.h"
 
 #define SIZES(...) ((const int64_t[]){__VA_ARGS__})
-#define LENGTH_OF(array) ((int)(sizeof(array) / sizeof *(array)))
 
 #define ASSERT_OK(program, call)                                                                   \
     ck_assert_msg((call) == SJ_OK, "%s failed: %s", #call, sj_error(program))
@@ -25,8 +25,8 @@
 
 // Compares every element of a C array of any numeric type.
 #define ASSERT_ARRAY(array, ...)                                                                   \
-    for (int element = 0; element < LENGTH_OF(array); element++)                                   \
-    ck_assert_double_eq((array)[element], ((double[LENGTH_OF(array)]){__VA_ARGS__})[element])
+    for (int element = 0; element < COUNT_OF(array); element++)                                    \
+    ck_assert_double_eq((array)[element], ((double[COUNT_OF(array)]){__VA_ARGS__})[element])
 
 // The back end that a test added by `add_on_each_backend` is to use.
 #define BACKEND (test_backends()[_i])
@@ -61,6 +61,6 @@ const char *first_difference(sj_program *program, sj_program *other);
 void assert_values(sj_program *program, const char *name, const double *expected, int64_t count);
 #define ASSERT_VALUES(program, name, ...)                                                          \
     assert_values(program, name, (const double[]){__VA_ARGS__},                                    \
-                  LENGTH_OF(((const double[]){__VA_ARGS__})))
+                  COUNT_OF(((const double[]){__VA_ARGS__})))
 
 #endif

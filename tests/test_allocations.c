@@ -152,7 +152,7 @@ START_TEST(translating_and_planning_survive) {
     glob_t specs;
     ck_assert_int_eq(glob("{tests/language,stencils}/*.stencil", GLOB_BRACE, NULL, &specs), 0);
     for (size_t i = 0; i < specs.gl_pathc; i++)
-        for (int machine = 0; machine < LENGTH_OF(MACHINES); machine++)
+        for (int machine = 0; machine < COUNT_OF(MACHINES); machine++)
             sweep_translation((Translation){specs.gl_pathv[i], .machine = machine});
     globfree(&specs);
 }

@@ -214,7 +214,7 @@ START_TEST(a_wrong_shape_names_both) {
     sj_bind(program, "a", a, SJ_F64, SJ_HOST, 2, SIZES(31, 13), NULL);
     ck_assert_int_eq(sj_run(program, 1), SJ_ERROR);
     static const char *const sizes[] = {"17", "29", "31", "13"};
-    for (int i = 0; i < LENGTH_OF(sizes); i++)
+    for (int i = 0; i < COUNT_OF(sizes); i++)
         EXPECT_CONTAINS(sj_error(program), sizes[i]);
     sj_close(program);
 }
@@ -252,7 +252,7 @@ static const struct {
 };
 
 START_TEST(a_bad_binding_is_refused) {
-    for (int i = 0; i < LENGTH_OF(BAD_BINDINGS); i++) {
+    for (int i = 0; i < COUNT_OF(BAD_BINDINGS); i++) {
         sj_program *program = open_on(BACKEND, PAIR);
         sj_bind(program, BAD_BINDINGS[i].name, BAD_BINDINGS[i].data, BAD_BINDINGS[i].type,
                 BAD_BINDINGS[i].memory, BAD_BINDINGS[i].rank, SIZES(4, 1, 1, 1, 1), NULL);
@@ -307,7 +307,7 @@ START_TEST(overlap_is_refused) {
 END_TEST
 
 START_TEST(disjoint_arrays_may_share_a_buffer) {
-    for (int i = 0; i < LENGTH_OF(DISJOINT); i++) {
+    for (int i = 0; i < COUNT_OF(DISJOINT); i++) {
         double buffer[SHARED_ELEMENTS] = {0};
         sj_program *program = open_sharing(BACKEND, buffer, &DISJOINT[i]);
         ck_assert_msg(sj_run(program, 1) == SJ_OK, "layout %d: %s", i, sj_error(program));
@@ -346,6 +346,6 @@ Suite *api_binding_suite(void) {
     add_on_each_backend(tests, a_size_set_after_binding_cannot_outgrow_the_array);
     add_on_each_backend(tests, a_bad_binding_is_refused);
     tcase_add_test(tests, copying_from_another_view_of_a_bound_array_is_refused);
-    tcase_add_loop_test(tests, overlap_is_refused, 0, LENGTH_OF(OVERLAPPING));
+    tcase_add_loop_test(tests, overlap_is_refused, 0, COUNT_OF(OVERLAPPING));
     return suite;
 }

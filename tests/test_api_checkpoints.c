@@ -99,7 +99,7 @@ START_TEST(other_fields_and_shapes_are_refused_with_the_difference) {
         {"axis x = 2 cells;  axis y = 3 cells;  field u, c[A, B]", "has shape (2, 3)"},
     };
     write_counter("reference", 2);
-    for (int i = 0; i < LENGTH_OF(CASES); i++) {
+    for (int i = 0; i < COUNT_OF(CASES); i++) {
         sj_program *program = open_on("reference", CASES[i][0]);
         ASSERT_REFUSED(program, sj_resume(program, "state"), CASES[i][1]);
         sj_close(program);

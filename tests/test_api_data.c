@@ -72,7 +72,7 @@ static const struct {
 
 START_TEST(declarations_are_listed_in_order) {
     sj_program *program = open_on("reference", ZOO);
-    for (int i = 0; i < LENGTH_OF(NAMES[_i].names); i++)
+    for (int i = 0; i < COUNT_OF(NAMES[_i].names); i++)
         ck_assert_pstr_eq(sj_name(program, NAMES[_i].kind, i), NAMES[_i].names[i]);
     ck_assert_ptr_null(sj_error(program));
     ck_assert_ptr_null(sj_name(program, NAMES[_i].kind, -1));
@@ -203,7 +203,7 @@ END_TEST
 
 static void assert_both_shapes_are_named(sj_program *program) {
     static const char *const sizes[] = {"17", "29", "31", "13"};
-    for (int i = 0; i < LENGTH_OF(sizes); i++)
+    for (int i = 0; i < COUNT_OF(sizes); i++)
         EXPECT_CONTAINS(sj_error(program), sizes[i]);
     sj_clear_error(program);
 }
@@ -249,9 +249,9 @@ END_TEST
 Suite *api_data_suite(void) {
     Suite *suite = suite_create("api_data");
     TCase *tests = add_case(suite, "queries");
-    tcase_add_loop_test(tests, everything_readable_has_a_type_and_shape, 0, LENGTH_OF(SHAPES));
+    tcase_add_loop_test(tests, everything_readable_has_a_type_and_shape, 0, COUNT_OF(SHAPES));
     tcase_add_test(tests, a_table_stays_f64_in_an_f32_program);
-    tcase_add_loop_test(tests, declarations_are_listed_in_order, 0, LENGTH_OF(NAMES));
+    tcase_add_loop_test(tests, declarations_are_listed_in_order, 0, COUNT_OF(NAMES));
     add_on_each_backend(tests, a_name_outlives_changes_to_the_program);
     add_on_each_backend(tests, every_kind_of_number_can_be_had);
     add_on_each_backend(tests, a_name_of_the_wrong_kind_is_refused);

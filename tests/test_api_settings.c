@@ -238,13 +238,13 @@ Suite *api_settings_suite(void) {
     add_on_each_backend(tests, preparing_fixes_consts_sizes_and_options);
     add_on_each_backend(tests, running_fixes_them);
     add_on_each_backend(tests, writing_fixes_them);
-    tcase_add_loop_test(tests, a_bad_setting_is_refused, 0, LENGTH_OF(BAD_SETTINGS));
+    tcase_add_loop_test(tests, a_bad_setting_is_refused, 0, COUNT_OF(BAD_SETTINGS));
     add_on_each_backend(tests, a_table_is_copied_and_may_change_its_length);
     tcase_add_test(tests, a_nested_table_keeps_the_shape_of_its_rows);
-    tcase_add_loop_test(tests, a_bad_table_is_refused, 0, LENGTH_OF(BAD_TABLES));
+    tcase_add_loop_test(tests, a_bad_table_is_refused, 0, COUNT_OF(BAD_TABLES));
 
     tests = add_case(suite, "options");
-    tcase_add_loop_test(tests, a_bad_option_is_refused, 0, LENGTH_OF(BAD_OPTIONS));
+    tcase_add_loop_test(tests, a_bad_option_is_refused, 0, COUNT_OF(BAD_OPTIONS));
     add_on_each_backend(tests, the_real_option_overrides_the_spec);
     add_on_compiled_backends(tests, the_options_in_force_are_reported);
     add_on_compiled_backends(tests, denormals_are_kept_unless_flushing_is_asked_for);

@@ -35,10 +35,10 @@ static const char *const BAD_SPECS[] = {
 };
 
 static void fail_a_program(const char *backend, int number) {
-    sj_program *program = sj_open_text(BAD_SPECS[number % LENGTH_OF(BAD_SPECS)]);
+    sj_program *program = sj_open_text(BAD_SPECS[number % COUNT_OF(BAD_SPECS)]);
     sj_set_option(program, "backend", backend);
     if (sj_run(program, 2) == SJ_OK)
-        ck_abort_msg("bad spec %d ran", number % LENGTH_OF(BAD_SPECS));
+        ck_abort_msg("bad spec %d ran", number % COUNT_OF(BAD_SPECS));
     sj_close(program);
 }
 
@@ -48,7 +48,7 @@ static const char *const PLAYED[] = {"file", "bound", "checkpoint", "transform",
 static void make_cycles(const char *backend, const char *folder, int count) {
     for (int i = 0; i < count; i++) {
         Play play = {backend, folder, .threads = 2};
-        scenario_play(scenario_named(PLAYED[i % LENGTH_OF(PLAYED)]), &play);
+        scenario_play(scenario_named(PLAYED[i % COUNT_OF(PLAYED)]), &play);
         if (!play.is_complete)
             ck_abort_msg("cycle %d: %s", i, play.error.message);
         fail_a_program(backend, i);
@@ -67,7 +67,7 @@ START_TEST(cycles_leave_nothing_behind) {
     const char *chosen = getenv("STENJIT_TEST_CYCLES");
     int cycles = chosen ? atoi(chosen) : USUAL_CYCLES;
     const char *folder = scratch_path(".");
-    int warm_up = 8 * LENGTH_OF(PLAYED);
+    int warm_up = 8 * COUNT_OF(PLAYED);
     make_cycles(BACKEND, folder, warm_up);
     print_holdings(BACKEND, 0, holdings());
     Holdings before = holdings();

@@ -58,7 +58,7 @@ START_TEST(the_rest_of_the_language_compiles) {
                                         "gathers",
                                         "stiff"};
     const char *arch = arch_of(_i);
-    for (int i = 0; arch && i < LENGTH_OF(specs); i++) {
+    for (int i = 0; arch && i < COUNT_OF(specs); i++) {
         char path[128];
         snprintf(path, sizeof path, "tests/language/%s.stencil", specs[i]);
         free(compiled_plan(path, arch, "default"));
@@ -114,7 +114,7 @@ START_TEST(the_packing_kernels_of_transforms_compile) {
     const char *arch = arch_of(_i);
     const char *spec = write_scratch("line.stencil",
                                      "axis x = 8 cells periodic field u step { u = ifft(fft(u)) }");
-    for (int i = 0; arch && i < LENGTH_OF(reals); i++)
+    for (int i = 0; arch && i < COUNT_OF(reals); i++)
         expect_success(STENJIT("compile", spec, "--arch", arch, "--real", reals[i]));
 }
 END_TEST
@@ -269,7 +269,7 @@ Suite *gpu_compilers_suite(void) {
     add_on_each_vendor(tests, an_unknown_card_is_refused_without_a_crash);
     add_on_each_vendor(tests, spills_and_shared_memory_are_reported);
     add_on_each_vendor(tests, launch_bounds_limit_the_registers);
-    tcase_add_loop_test(tests, the_workloads_use_no_local_memory, 0, LENGTH_OF(WORKLOADS));
+    tcase_add_loop_test(tests, the_workloads_use_no_local_memory, 0, COUNT_OF(WORKLOADS));
     tcase_add_loop_test(tests, single_precision_steps_have_no_double_instruction, 0, 2);
     tcase_add_test(tests, hiprtc_rounds_as_the_language_promises);
     tcase_add_loop_test(tests, heavy_kernels_do_not_spill_by_default, 0, 2);

@@ -99,7 +99,7 @@ START_TEST(bad_schedules_and_archs_are_refused) {
     EXPECT_ERROR(2, "cannot launch", "run", RAMP, "--schedule", "block=99999999999999999999x2");
     static const char *const blocks[] = {"block=", "block=0", "block=8x", "block=2x2x2x2",
                                          "block=-8"};
-    for (int i = 0; i < LENGTH_OF(blocks); i++)
+    for (int i = 0; i < COUNT_OF(blocks); i++)
         EXPECT_ERROR(2, "one to three sizes", "run", RAMP, "--schedule", blocks[i]);
     EXPECT_ERROR(2, "direct or stream", "run", RAMP, "--schedule", "form=1");
     EXPECT_ERROR(2, "1, 2 or 4", "run", RAMP, "--schedule", "width=3");

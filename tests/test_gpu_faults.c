@@ -25,7 +25,7 @@ START_TEST(a_planted_fault_fails_the_suite) {
     setenv("STENJIT_TEST_SCHEDULE", "form=stream,shared=1,block=3x2,chunk=2", 1);
     setenv("STENJIT_TEST_SEEDS", "2", 1);
     ck_assert_int_eq(run_suite(target), 0);
-    for (int i = 0; i < LENGTH_OF(FAULTS); i++) {
+    for (int i = 0; i < COUNT_OF(FAULTS); i++) {
         setenv("GPU_DOUBLE_FAULT", FAULTS[i], 1);
         ck_assert_msg(run_suite(target) != 0, "the fault '%s' went unnoticed", FAULTS[i]);
     }
@@ -35,6 +35,6 @@ END_TEST
 Suite *gpu_faults_suite(void) {
     Suite *suite = suite_create("gpu_faults");
     tcase_add_loop_test(add_case(suite, "gpu_faults"), a_planted_fault_fails_the_suite, 0,
-                        VENDOR_COUNT * LENGTH_OF(TARGETS));
+                        VENDOR_COUNT * COUNT_OF(TARGETS));
     return suite;
 }

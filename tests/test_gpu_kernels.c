@@ -51,7 +51,7 @@ START_TEST(the_model_streams_only_wide_stencils_on_large_grids) {
                  {"bench/wave3d.stencil", 160, false},
                  {"bench/heat3d.stencil", 384, false}};
     setenv("STENJIT_NVRTC", "absent", 1);
-    for (int i = 0; i < LENGTH_OF(cases); i++) {
+    for (int i = 0; i < COUNT_OF(cases); i++) {
         sj_program *program = sj_open_file(cases[i].path);
         sj_set_option(program, "arch", "sm_90");
         sj_set(program, "n", cases[i].size);
@@ -194,7 +194,7 @@ Suite *gpu_kernels_suite(void) {
     Suite *suite = suite_create("gpu_kernels");
     TCase *tests = add_case(suite, "api");
     tcase_add_loop_test(tests, the_models_own_choices_give_the_cpus_bits, 0,
-                        VENDOR_COUNT * LENGTH_OF(MODELLED_SPECS));
+                        VENDOR_COUNT * COUNT_OF(MODELLED_SPECS));
     tcase_add_test(tests, the_model_streams_only_wide_stencils_on_large_grids);
     add_on_each_vendor(tests, partial_reductions_split_their_work);
     add_on_each_vendor(tests, many_sources_add_in_the_cpus_order);

@@ -91,8 +91,8 @@ static void bind_in_order(sj_program *program, const char *name, Placement place
 // The loop's index goes through the shapes three times: CUDA in f64 and f32, then HIP in f32.
 START_TEST(a_laplacian_is_coalesced) {
     static const char *const placements[] = {"library", "C order", "Fortran order"};
-    const Shape *shape = &SHAPES[_i % LENGTH_OF(SHAPES)];
-    bool is_single = _i >= LENGTH_OF(SHAPES);
+    const Shape *shape = &SHAPES[_i % COUNT_OF(SHAPES)];
+    bool is_single = _i >= COUNT_OF(SHAPES);
     char spec[512] = "";
     for (int i = 0; i < shape->rank; i++)
         snprintf(spec + strlen(spec), sizeof spec - strlen(spec), "axis %c = %ld cells\n", 'x' + i,
@@ -100,7 +100,7 @@ START_TEST(a_laplacian_is_coalesced) {
     snprintf(spec + strlen(spec), sizeof spec - strlen(spec),
              "real %s\nfield A, B\nboundary A: gradient 0\nproc apply { B = laplace(A) }",
              is_single ? "f32" : "f64");
-    sj_program *program = open_on(start_host(_i < 2 * LENGTH_OF(SHAPES) ? CUDA : HIP), spec);
+    sj_program *program = open_on(start_host(_i < 2 * COUNT_OF(SHAPES) ? CUDA : HIP), spec);
     if (shape->placement != LIBRARY) {
         bind_in_order(program, "A", shape->placement);
         bind_in_order(program, "B", shape->placement);
@@ -142,7 +142,7 @@ END_TEST
 Suite *gpu_shapes_suite(void) {
     Suite *suite = suite_create("gpu_shapes");
     TCase *tests = add_case(suite, "gpu_shapes");
-    tcase_add_loop_test(tests, a_laplacian_is_coalesced, 0, 3 * LENGTH_OF(SHAPES));
+    tcase_add_loop_test(tests, a_laplacian_is_coalesced, 0, 3 * COUNT_OF(SHAPES));
     add_on_each_vendor(tests, vector_jacobi_is_coalesced);
     tcase_add_test(tests, a_bad_block_shows_in_the_counts);
     return suite;

@@ -230,23 +230,23 @@ START_TEST(bound_device_arrays_get_their_results) {
     Pair pair =
         open_pair(start_host(_i), "depth=2,block=9,chunk=5", RANDOM_PLANE "step {" WAVE_STEP "}");
     double values[NY * PITCH];
-    for (int i = 0; i < LENGTH_OF(values); i++)
+    for (int i = 0; i < COUNT_OF(values); i++)
         values[i] = GAP;
-    void *arrays[LENGTH_OF(NAMES)];
-    for (int i = 0; i < LENGTH_OF(NAMES); i++) {
+    void *arrays[COUNT_OF(NAMES)];
+    for (int i = 0; i < COUNT_OF(NAMES); i++) {
         arrays[i] = device_copy_of(values, sizeof values);
         ASSERT_OK(pair.fused, sj_bind(pair.fused, NAMES[i], arrays[i], SJ_F64, SJ_DEVICE, 2,
                                       SIZES(NX, NY), SIZES(1, PITCH)));
     }
-    for (int i = 0; i < LENGTH_OF(NAMES); i++)
+    for (int i = 0; i < COUNT_OF(NAMES); i++)
         copy_field(pair, NAMES[i]);
     for (int steps = 2; steps <= 5; steps++) {
         run_pair(pair, steps);
         ck_assert_int_eq(count_logged("launch kernel=kernel"), steps / 2 + steps % 2);
-        for (int i = 0; i < LENGTH_OF(NAMES); i++) {
+        for (int i = 0; i < COUNT_OF(NAMES); i++) {
             double *expected = values_named(pair.reference, NAMES[i], NULL);
             copy_to_host(values, arrays[i], sizeof values);
-            for (int j = 0; j < LENGTH_OF(values); j++)
+            for (int j = 0; j < COUNT_OF(values); j++)
                 ck_assert_double_eq(values[j],
                                     j % PITCH < NX ? expected[j % PITCH * NY + j / PITCH] : GAP);
             free(expected);
@@ -288,7 +288,7 @@ START_TEST(the_workloads_are_fused_only_when_asked) {
                                         "stencils/staggered_acoustic.stencil",
                                         "stencils/advection_diffusion.stencil"};
     static const char *const UNFUSED[] = {"default", "depth=1"};
-    for (int i = 0; i < LENGTH_OF(PATHS); i++) {
+    for (int i = 0; i < COUNT_OF(PATHS); i++) {
         assert_plan_says(sj_open_file(PATHS[i]), "depth=2", " 2 steps fused\n");
         sj_program *program = planned(sj_open_file(PATHS[i]), UNFUSED[i % 2]);
         ck_assert_ptr_null(strstr(plan_of(program), "fused"));
@@ -316,7 +316,7 @@ START_TEST(check_says_why_no_more_steps_are_fused) {
         {PLANE "field w over x  step { w += 1  u += w[ix+1] }", "depth=2", "two or three axes"},
         {PLANE "field w over x  step { u += w[ix+1]  w += u[ix, 0] }", "depth=2", "different axes"},
     };
-    for (int i = 0; i < LENGTH_OF(REFUSALS); i++)
+    for (int i = 0; i < COUNT_OF(REFUSALS); i++)
         assert_plan_says(sj_open_text(REFUSALS[i][0]), REFUSALS[i][1], REFUSALS[i][2]);
 }
 END_TEST
@@ -330,7 +330,7 @@ static void add_some_seeds(TCase *tests, const TTest *test) {
 Suite *gpu_steps_suite(void) {
     Suite *suite = suite_create("gpu_steps");
     tcase_add_loop_test(add_case(suite, "cases"), each_case_gives_the_references_bits, 0,
-                        VENDOR_COUNT * LENGTH_OF(CASES));
+                        VENDOR_COUNT * COUNT_OF(CASES));
     add_some_seeds(add_case(suite, "random"), a_random_loop_gives_the_references_bits);
     TCase *runs = add_case(suite, "runs");
     add_on_each_vendor(runs, whatever_interrupts_a_loop_finds_its_state);

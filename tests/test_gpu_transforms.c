@@ -113,7 +113,7 @@ END_TEST
 START_TEST(transforms_follow_the_stream) {
     sj_program *program = started(start_host(_i), SHIFT);
     void *streams[] = {create_stream(NON_BLOCKING), create_stream(NON_BLOCKING), NULL};
-    for (int i = 0; i < LENGTH_OF(streams); i++) {
+    for (int i = 0; i < COUNT_OF(streams); i++) {
         ASSERT_OK(program, sj_set_stream(program, streams[i]));
         clear_log();
         ASSERT_OK(program, sj_enqueue(program, "step"));
@@ -218,7 +218,7 @@ END_TEST
 Suite *gpu_transforms_suite(void) {
     Suite *suite = suite_create("gpu_transforms");
     TCase *values = add_case(suite, "values");
-    tcase_add_loop_test(values, values_are_the_references, 0, LENGTH_OF(CASES));
+    tcase_add_loop_test(values, values_are_the_references, 0, COUNT_OF(CASES));
     tcase_add_test(values, iterative_solves_converge);
     TCase *calls = add_case(suite, "calls");
     add_on_each_vendor(calls, a_batch_is_one_call_and_plans_are_shared);

@@ -71,7 +71,7 @@ END_TEST
 Suite *mpi_language_suite(void) {
     Suite *suite = suite_create("mpi_language");
     TCase *random = add_case(suite, "random");
-    tcase_add_loop_test(random, random_specs_have_one_ranks_bits, 0, LENGTH_OF(RANK_COUNTS));
+    tcase_add_loop_test(random, random_specs_have_one_ranks_bits, 0, COUNT_OF(RANK_COUNTS));
     tcase_add_test(random, an_image_is_not_the_point_itself);
     tcase_add_loop_test(random, vector_code_has_them_too, 0, 2);
     add_on_each_vendor(random, gpus_have_them_too);

@@ -206,9 +206,9 @@ END_TEST
 Suite *mpi_sharing_suite(void) {
     Suite *suite = suite_create("mpi_sharing");
     TCase *plans = add_case(suite, "plans");
-    tcase_add_loop_test(plans, the_plan_follows_from_the_shape, 0, LENGTH_OF(PLANS));
+    tcase_add_loop_test(plans, the_plan_follows_from_the_shape, 0, COUNT_OF(PLANS));
     tcase_add_test(plans, time_tiles_get_deep_halos);
-    tcase_add_loop_test(plans, memory_falls_with_the_count_of_ranks, 0, LENGTH_OF(HUNGRY_SPECS));
+    tcase_add_loop_test(plans, memory_falls_with_the_count_of_ranks, 0, COUNT_OF(HUNGRY_SPECS));
     TCase *runs = add_case(suite, "runs");
     tcase_add_test(runs, a_source_may_lie_on_a_corner_between_ranks);
     tcase_add_test(runs, a_halo_may_be_wider_than_a_part);

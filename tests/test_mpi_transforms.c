@@ -273,9 +273,9 @@ Suite *mpi_transforms_suite(void) {
     Suite *suite = suite_create("mpi_transforms");
     TCase *values = command_case_create("values");
     suite_add_tcase(suite, values);
-    tcase_add_loop_test(values, ranks_match_one_process_and_exact_values, 0, LENGTH_OF(CASES));
-    tcase_add_loop_test(values, gpus_match_one_process_and_exact_values, 0, LENGTH_OF(GPU_CASES));
+    tcase_add_loop_test(values, ranks_match_one_process_and_exact_values, 0, COUNT_OF(CASES));
+    tcase_add_loop_test(values, gpus_match_one_process_and_exact_values, 0, COUNT_OF(GPU_CASES));
     tcase_add_loop_test(add_case(suite, "stages"), stages_are_few_and_share_the_points_out, 0,
-                        LENGTH_OF(STAGINGS));
+                        COUNT_OF(STAGINGS));
     return suite;
 }

@@ -213,9 +213,9 @@ Suite *mpi_tune_suite(void) {
     tcase_add_test(tests, a_search_starts_from_other_parts_but_not_from_a_lone_process);
     tcase_add_test(tests, halos_of_any_depth_give_the_defaults_result);
     tcase_add_test(tests, a_search_finds_no_schedule_wrong_and_skips_vast_halos);
-    tcase_add_loop_test(tests, ranks_with_unlike_work_agree, 0, LENGTH_OF(AWKWARD_STEPS));
+    tcase_add_loop_test(tests, ranks_with_unlike_work_agree, 0, COUNT_OF(AWKWARD_STEPS));
     tcase_add_loop_test(tests, a_candidate_that_fails_on_one_rank_is_skipped_on_all, 0,
-                        LENGTH_OF(FAULTS));
+                        COUNT_OF(FAULTS));
     tcase_add_test(tests, a_gpu_that_refuses_or_spoils_a_block_has_it_skipped_on_all);
     tcase_add_test(tests, a_size_that_one_rank_has_no_room_for_does_not_end_the_sweep);
     tcase_add_test(tests, a_record_is_for_runs_with_the_same_parts);

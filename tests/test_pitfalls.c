@@ -71,7 +71,7 @@ END_TEST
 
 START_TEST(sizes_may_be_prime_or_one_or_below_the_radius) {
     static const Extent extents[] = {{1, 1}, {2, 3}, {1, 67}, {67, 1}, {13, 131}};
-    for (int i = 0; i < LENGTH_OF(extents); i++)
+    for (int i = 0; i < COUNT_OF(extents); i++)
         assert_no_race(BACKEND, extents[i]);
 }
 END_TEST
@@ -133,8 +133,8 @@ START_TEST(literals_keep_every_bit) {
                               1e23,      DBL_MAX, DBL_MIN,     DBL_TRUE_MIN};
     const double floats[] = {0.1f,    1.0f / 3, 1 + FLT_EPSILON, 0x1p24f + 2,
                              FLT_MAX, FLT_MIN,  FLT_TRUE_MIN};
-    assert_literals_survive(BACKEND, "f64", doubles, LENGTH_OF(doubles));
-    assert_literals_survive(BACKEND, "f32", floats, LENGTH_OF(floats));
+    assert_literals_survive(BACKEND, "f64", doubles, COUNT_OF(doubles));
+    assert_literals_survive(BACKEND, "f32", floats, COUNT_OF(floats));
 }
 END_TEST
 
@@ -238,7 +238,7 @@ static void assert_nan_is_passed_on(const char *backend, const char *real) {
             g[i] = f[i % POINTS] * (i < 2 * POINTS ? 2 : 0);
         write_values(program, "f", f);
         ASSERT_OK(program, sj_run(program, 1));
-        assert_values(program, "g", g, LENGTH_OF(g));
+        assert_values(program, "g", g, COUNT_OF(g));
         ck_assert_double_nan(number_named(program, "highest"));
         ck_assert_double_nan(number_named(program, "lowest"));
     }

@@ -162,8 +162,8 @@ Suite *pitfalls_limits_suite(void) {
     TCase *tests = add_case(suite, "limits");
     tcase_set_timeout(tests, 60);
     add_on_each_backend(tests, the_prelude_works);
-    tcase_add_loop_test(tests, deep_nesting, 0, LENGTH_OF(NESTS));
-    tcase_add_loop_test(tests, huge_unrolling, 0, LENGTH_OF(UNROLLINGS));
+    tcase_add_loop_test(tests, deep_nesting, 0, COUNT_OF(NESTS));
+    tcase_add_loop_test(tests, huge_unrolling, 0, COUNT_OF(UNROLLINGS));
     tcase_add_test(tests, defs_that_double_at_each_level);
     tcase_add_test(tests, a_long_chain_of_defs);
     tcase_add_test(tests, procs_that_double_at_each_level);

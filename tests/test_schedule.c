@@ -66,7 +66,7 @@ START_TEST(bad_text_is_refused_with_the_cause) {
         {"threads=0", "from 1 to 1024"},
         {"bounds=33", "from 0 to 32"},
         {"unroll", "from 1 to 8"}};
-    for (int i = 0; i < LENGTH_OF(CASES); i++) {
+    for (int i = 0; i < COUNT_OF(CASES); i++) {
         Error error = {""};
         ck_assert_msg(!schedule_parse(&(Schedule){0}, CASES[i][0], &error), "%s", CASES[i][0]);
         ck_assert_msg(strstr(error.message, CASES[i][1]), "%s: %s", CASES[i][0], error.message);
@@ -110,7 +110,7 @@ START_TEST(threads_stay_within_the_option) {
         const char *option, *schedule;
         int threads;
     } CASES[] = {{"4", "threads=3", 3}, {"2", "threads=3", 2}, {NULL, "threads=7", 7}};
-    for (int i = 0; i < LENGTH_OF(CASES); i++) {
+    for (int i = 0; i < COUNT_OF(CASES); i++) {
         sj_program *program = open_on("cpu", TWO_KERNELS);
         if (CASES[i].option)
             sj_set_option(program, "threads", CASES[i].option);

@@ -158,7 +158,7 @@ START_TEST(solutions_converge_at_their_order) {
                          "output error = maxval(abs(p - exact))",
          2},
     };
-    for (int i = 0; i < LENGTH_OF(CASES); i++)
+    for (int i = 0; i < COUNT_OF(CASES); i++)
         ck_assert_double_eq_tol(
             log2(output_of(CASES[i].spec, 24, "error") / output_of(CASES[i].spec, 48, "error")),
             CASES[i].order, 0.15);
@@ -197,7 +197,7 @@ START_TEST(multigrid_takes_few_iterations) {
              COUNTED("1", BY_GRIDS("laplace(p)")),
          45, 8},
     };
-    for (int i = 0; i < LENGTH_OF(CASES); i++) {
+    for (int i = 0; i < COUNT_OF(CASES); i++) {
         double count = output_of(CASES[i].spec, CASES[i].size, "count");
         ck_assert_msg(count <= CASES[i].most, "%g iterations for:\n%s", count, CASES[i].spec);
     }
@@ -211,7 +211,7 @@ START_TEST(multigrid_follows_coefficients_that_the_host_changes) {
                          "init { k = 1 }\n"
                          "step { p = 0; solve p { sdiff(sdiff(p, x) * avg(k, x), x) == 1 } }");
     double varied[300];
-    for (int i = 0; i < LENGTH_OF(varied); i++)
+    for (int i = 0; i < COUNT_OF(varied); i++)
         varied[i] = exp(8 * sin(i * i));
     ASSERT_OK(program, sj_run(program, 1));
     write_values(program, "k", varied);
@@ -225,7 +225,7 @@ END_TEST
 // rounding of the others.
 START_TEST(single_precision_solves_problems_of_any_scale) {
     static const char *const METHODS[] = {"fft", "multigrid", "cg"};
-    for (int i = 0; i < 2 * LENGTH_OF(METHODS); i++) {
+    for (int i = 0; i < 2 * COUNT_OF(METHODS); i++) {
         char spec[SPEC_BYTES];
         snprintf(
             spec, sizeof spec,
@@ -252,7 +252,7 @@ START_TEST(the_plan_names_the_first_method_that_applies) {
         {"sdiff(max(avg(k, x), 5) * sdiff(p, x), x)", "): multigrid, inside cg\n"},
         {"laplace(p, 4) - k * p", "): cg\n"},
         {"laplace(p, 4) - t * diff(p, y)", "): bicgstab\n"}};
-    for (int i = 0; i < LENGTH_OF(CASES); i++) {
+    for (int i = 0; i < COUNT_OF(CASES); i++) {
         char spec[SPEC_BYTES];
         snprintf(spec, sizeof spec,
                  SQUARE("cells") FIELDS("value 0") "step { solve p { %s == f } }", CASES[i][0]);

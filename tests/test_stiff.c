@@ -117,7 +117,7 @@ START_TEST(random_networks_match_the_interpreter_and_keep_their_invariant) {
                  {12, 30, CELLS, "unrolled"},
                  {37, 260, 3, "dense for the last"},
                  {90, 70, 2, "by tables"}};
-    for (int i = 0; i < LENGTH_OF(SIZES); i++) {
+    for (int i = 0; i < COUNT_OF(SIZES); i++) {
         char *spec = random_network(i + 1, SIZES[i].species, SIZES[i].reactions, SIZES[i].cells);
         sj_program *program = step_on(BACKEND, spec, 2);
         sj_program *reference = step_on("reference", spec, 1);
@@ -182,7 +182,7 @@ START_TEST(a_zero_pivot_leads_to_a_smaller_step) {
         "ddt(u) = 4 * u  ddt(v) = 4 * v",
         "ddt(u) = 4 * u + v - u * v / (u + 1e-300)  ddt(v) = 4 * v + 8 * (u - v)",
         "ddt(u) = 4 * u + 1e-3 * (v - w)  ddt(v) = 4 * v + 1e-3 * (u - w)"};
-    for (int i = 0; i < LENGTH_OF(SYSTEMS); i++) {
+    for (int i = 0; i < COUNT_OF(SYSTEMS); i++) {
         char spec[512];
         snprintf(spec, sizeof spec,
                  "scalar u = 1e-9, v = 1e-9, w = 1e-9, big = 1e3\n"
@@ -208,7 +208,7 @@ START_TEST(a_small_seed_grows) {
                  {"a = 1, b = 0", "a -> b : 1e-11   a + b -> 2 b : 1", 1},
                  {"a = 0, b = 0.50001", "ddt(b) = 4 * b * (1 - b) * (b - 0.5)", 1},
                  {"a = 1, b = 0", "a + b -> 2 b : 1e12   a -> 0 : 1e-3", 0}};
-    for (int i = 0; i < LENGTH_OF(CASES); i++) {
+    for (int i = 0; i < COUNT_OF(CASES); i++) {
         char spec[512];
         snprintf(spec, sizeof spec, "scalar %s  step { integrate 1000 with method = stiff { %s } }",
                  CASES[i].start, CASES[i].terms);
@@ -267,7 +267,7 @@ START_TEST(the_lowest_failing_cell_is_named) {
         {"ddt(u) = bad ? log(-u) : 0", "at t = 2:", "is NaN or infinite. Its state was u = 1"},
         {"ddt(u) = bad ? -1 - sqrt(u) : 0", "at t = 2.6137", "every step gives NaN"},
         {"ddt(u) = bad ? cos(1e7 * t) : 0", "at t = 2.0", "too many steps"}};
-    for (int i = 0; i < LENGTH_OF(CASES); i++) {
+    for (int i = 0; i < COUNT_OF(CASES); i++) {
         char spec[512];
         snprintf(spec, sizeof spec,
                  "axis x = 6 cells  axis y = 9 cells  field u  scalar t = 2  init { u = 1 }\n"

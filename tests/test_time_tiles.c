@@ -176,13 +176,13 @@ END_TEST
 Suite *time_tiles_suite(void) {
     Suite *suite = suite_create("time_tiles");
     TCase *tests = add_case(suite, "time_tiles");
-    tcase_add_loop_test(tests, sources_and_receivers_join_a_pass, 0, LENGTH_OF(CASES));
+    tcase_add_loop_test(tests, sources_and_receivers_join_a_pass, 0, COUNT_OF(CASES));
     tcase_add_test(tests, sources_that_meet_add_up_as_they_do_untiled);
     tcase_add_loop_test(tests, a_run_that_ends_inside_a_pass_leaves_every_step_made, 0,
-                        LENGTH_OF(ENDINGS));
+                        COUNT_OF(ENDINGS));
     tcase_add_test(tests, receivers_that_the_host_moves_are_found_again);
     tcase_add_test(tests, a_proc_is_tiled_on_bound_arrays);
-    tcase_add_loop_test(tests, check_says_what_was_chosen_and_why, 0, LENGTH_OF(CHOICES));
+    tcase_add_loop_test(tests, check_says_what_was_chosen_and_why, 0, COUNT_OF(CHOICES));
     tcase_add_test(tests, tiles_take_no_further_array);
     tcase_add_test(tests, bad_values_are_refused);
     return suite;

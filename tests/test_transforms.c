@@ -177,16 +177,16 @@ START_TEST(bound_arrays_in_fortran_order_match_numpy) {
     sj_program *program = sj_open_file(spec_with(
         run.shape, "field u, v  field c, w : complex  spectrum H, S  spectrum C : complex\n"
                    "step { S = fft(u);  v = ifft(H);  C = fft(c);  w = ifft(I * C) }\n"));
-    FortranArray arrays[LENGTH_OF(NAMES)];
+    FortranArray arrays[COUNT_OF(NAMES)];
     sj_set_option(program, "backend", run.backend);
     sj_set_option(program, "threads", run.threads);
-    for (int i = 0; i < LENGTH_OF(NAMES); i++) {
+    for (int i = 0; i < COUNT_OF(NAMES); i++) {
         arrays[i] = bind_in_fortran_order(program, NAMES[i]);
         fill_with_noise(&arrays[i]);
     }
     ASSERT_OK(program, sj_run(program, 3));
     sj_close(program);
-    for (int i = 0; i < LENGTH_OF(NAMES); i++)
+    for (int i = 0; i < COUNT_OF(NAMES); i++)
         write_and_free(&arrays[i]);
     run_numpy_with(
         "shape = tuple(map(int, sys.argv[1].split('x')))\n"
@@ -207,7 +207,7 @@ START_TEST(declarations_match_the_header) {
     FFTW_CONSTANTS(CHECK_CONSTANT)
     const int cosines[] = {FFTW_REDFT00, FFTW_REDFT01, FFTW_REDFT10, FFTW_REDFT11};
     const int sines[] = {FFTW_RODFT00, FFTW_RODFT01, FFTW_RODFT10, FFTW_RODFT11};
-    for (int i = 0; i < LENGTH_OF(cosines); i++) {
+    for (int i = 0; i < COUNT_OF(cosines); i++) {
         ck_assert_int_eq(cosines[i], FFTW_REDFT00 + i);
         ck_assert_int_eq(sines[i], FFTW_RODFT00 + i);
     }
@@ -267,10 +267,10 @@ END_TEST
 
 Suite *transforms_suite(void) {
     TCase *tests = command_case_create("transforms");
-    tcase_add_loop_test(tests, small_grids_match_numpy, 0, LENGTH_OF(SMALL_SHAPES));
+    tcase_add_loop_test(tests, small_grids_match_numpy, 0, COUNT_OF(SMALL_SHAPES));
     tcase_add_loop_test(tests, large_grids_match_numpy_with_the_same_bits_on_two_threads, 0,
-                        LENGTH_OF(LARGE_RUNS));
-    tcase_add_loop_test(tests, bound_arrays_in_fortran_order_match_numpy, 0, LENGTH_OF(BOUND_RUNS));
+                        COUNT_OF(LARGE_RUNS));
+    tcase_add_loop_test(tests, bound_arrays_in_fortran_order_match_numpy, 0, COUNT_OF(BOUND_RUNS));
     tcase_add_test(tests, declarations_match_the_header);
     tcase_add_test(tests, only_a_spec_with_a_transform_needs_fftw);
     tcase_add_test(tests, a_long_run_leaves_wisdom_whose_damage_does_no_harm);

@@ -267,7 +267,7 @@ Suite *tune_suite(void) {
                         is_backend_tested("tcc") ? random_seed_count() / 2 : 0);
     tests = add_case(suite, "faults");
     tcase_add_loop_test(tests, a_candidate_that_the_compiler_spoils_is_skipped, 0,
-                        LENGTH_OF(FAULTS));
+                        COUNT_OF(FAULTS));
     tcase_add_test(tests, the_callback_can_stop_a_long_search);
     tcase_add_test(tests, bad_requests_are_refused_with_the_cause);
     tcase_add_test(tests, a_failure_while_tuning_leaves_the_program_usable);

@@ -49,7 +49,7 @@ START_TEST(the_step_the_shape_the_precision_and_the_device_count) {
     sj_program *program = open_on("cpu", SPEC);
     sj_set(program, "nx", 21);
     assert_schedule(program, "default");
-    for (int i = 0; i < LENGTH_OF(OPTIONS); i++) {
+    for (int i = 0; i < COUNT_OF(OPTIONS); i++) {
         program = open_on("cpu", SPEC);
         sj_set_option(program, OPTIONS[i][0], OPTIONS[i][1]);
         assert_schedule(program, "default");
@@ -64,7 +64,7 @@ START_TEST(records_of_version_1_still_apply) {
     use_cold_cache();
     ck_assert_str_eq(EXPECT_STATUS(0, "cache", "import", "tests/recorded/records-1.txt").out,
                      "imported 6 tuning records\n");
-    for (int i = 0; i < LENGTH_OF(WORKLOADS); i++) {
+    for (int i = 0; i < COUNT_OF(WORKLOADS); i++) {
         char path[64];
         snprintf(path, sizeof path, "bench/%s.stencil", WORKLOADS[i]);
         sj_program *program = sj_open_file(path);
@@ -91,7 +91,7 @@ START_TEST(an_export_comes_back_as_editors_and_mailers_save_it) {
                                           "sed 's/$/ \\t\\n/'", "head -c -2"};
     store(AXES FIELD "step { u += 1 }", "nontemporal=1");
     EXPECT_STATUS(0, "cache", "export", "all.txt");
-    for (int i = 0; i < LENGTH_OF(FILTERS); i++) {
+    for (int i = 0; i < COUNT_OF(FILTERS); i++) {
         char line[256];
         snprintf(line, sizeof line,
                  "\"$0\" cache clear --records && %s <all.txt >sent.txt && "
@@ -188,7 +188,7 @@ Suite *tune_records_suite(void) {
     tcase_add_test(tests, an_export_comes_back_as_editors_and_mailers_save_it);
     tcase_add_test(tests, an_import_takes_the_sound_records_and_names_the_others);
     tcase_add_loop_test(tests, a_damaged_record_is_ignored_and_then_moved_aside, 0,
-                        LENGTH_OF(DAMAGES));
+                        COUNT_OF(DAMAGES));
     tcase_add_test(tests, a_newer_record_is_ignored_and_never_replaced);
     tcase_add_test(tests, parallel_writers_never_show_a_reader_half_a_record);
     suite_add_tcase(suite, tests);

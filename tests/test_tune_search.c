@@ -265,6 +265,6 @@ Suite *tune_search_suite(void) {
     tcase_add_test(tests, a_record_stands_until_it_is_beaten_or_slower);
     tcase_add_loop_test(tests, on_a_gpu_it_finds_a_kernels_form_and_block_and_skips_spills, 0, 2);
     tcase_add_loop_test(add_case(suite, "recorded"), it_comes_within_5_percent_of_a_recorded_sweep,
-                        0, LENGTH_OF(RECORDED));
+                        0, COUNT_OF(RECORDED));
     return suite;
 }
