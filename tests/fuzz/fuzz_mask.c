@@ -16,8 +16,8 @@ static TrialField field_for(FuzzInput input, sj_type type) {
     int64_t width = points_for(png_number_at(input, PNG_PLACE_OF_WIDTH));
     int64_t height = points_for(png_number_at(input, PNG_PLACE_OF_HEIGHT));
     Geometry geometry = {.axis_count = 2};
-    geometry.axes[0] = (GeometryAxis){"x", 0, width, 0, 1, width};
-    geometry.axes[1] = (GeometryAxis){"y", 1, height, 0, 1, height};
+    geometry.axes[0] = (GeometryAxis){"x", 0, width, 0, 1, width, 0};
+    geometry.axes[1] = (GeometryAxis){"y", 1, height, 0, 1, height, 0};
     return (TrialField){{"mask", type, 2, {width, height}}, geometry};
 }
 

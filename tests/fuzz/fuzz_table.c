@@ -10,7 +10,7 @@
 #include "intake_trial.h"
 
 #define AXIS(name, number, points)                                                                 \
-    { name, number, points, 0.5, 1, points }
+    { name, number, points, 0.5, 1, points, 0 }
 
 static const char *const PLAIN[] = {"u"};
 static const char *const PAIR[] = {"u[0]", "u[1]"};
@@ -21,7 +21,7 @@ static const TrialField FIELDS[] = {
     {{"u", SJ_I32, 1, {3}}, {false, PLAIN, false, 1, {AXIS("x", 0, 3)}}},
     {{"u", SJ_F32, 2, {2, 3}}, {true, PAIR, false, 1, {AXIS("x", 0, 3)}}},
     {{"u", SJ_C128, 2, {2, 2}}, {true, PAIR, false, 1, {AXIS("x", 0, 2)}}},
-    {{"u", SJ_C64, 1, {3}}, {false, PLAIN, true, 1, {{"kx", 0, 3, 0, 1, 2}}}},
+    {{"u", SJ_C64, 1, {3}}, {false, PLAIN, true, 1, {{"kx", 0, 3, 0, 1, 2, 0}}}},
     {{"u", SJ_F64, 3, {2, 1, 2}},
      {false, PLAIN, false, 3, {AXIS("x", 0, 2), AXIS("y", 1, 1), AXIS("z", 2, 2)}}},
 };
