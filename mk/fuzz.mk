@@ -26,12 +26,19 @@ $(FUZZ_GOALS:%=$(BUILD)/tests/%): $(BUILD)/tests/fuzz-%: tests/fuzz/main.c \
 
 $(BUILD)/tests/fuzz-spec: $(call objects_of,tests/fuzz/mutators/spec.c)
 
-.PHONY: fuzz fuzzers $(FUZZ_GOALS)
+# $(call fuzzers_in,FOLDER) gives the arguments of a make that builds them all there.
+fuzzers_in = BUILD=$1 CC=clang OPENMP= MPICC= WARNINGS=-w $(FUZZ_GOALS:%=$1/tests/%)
+
+.PHONY: fuzz fuzzers fuzz-coverage $(FUZZ_GOALS)
 fuzz: $(FUZZ_GOALS)
 
 fuzzers:
-	@$(MAKE) BUILD=$(FUZZ) CC=clang OPENMP= MPICC= SANITIZE=1 WARNINGS=-w \
-	    CFLAGS='-O1 -g1 -fsanitize=fuzzer-no-link' $(FUZZ_GOALS:%=$(FUZZ)/tests/%)
+	@$(MAKE) $(call fuzzers_in,$(FUZZ)) SANITIZE=1 CFLAGS='-O1 -g1 -fsanitize=fuzzer-no-link'
 
 $(FUZZ_GOALS): fuzz-%: fuzzers
 	@sh tests/fuzz/run.sh $* $(FUZZ) -max_total_time=$(FUZZ_SECONDS) $(FUZZ_FLAGS)
+
+fuzz-coverage:
+	@$(MAKE) $(call fuzzers_in,$(FUZZ)-lines) CFLAGS='-fprofile-instr-generate -fcoverage-mapping'
+	@for name in $(FUZZ_NAMES); do \
+	    sh tests/fuzz/coverage.sh $$name $(FUZZ)-lines $(FUZZ)/$$name/corpus || exit; done
