@@ -78,6 +78,26 @@ START_TEST(a_good_checkpoint_is_not_replaced_by_a_blown_up_one) {
 }
 END_TEST
 
+START_TEST(nor_by_one_in_which_a_scalar_has_become_nan) {
+    sj_program *program = open_on("reference", COUNTER);
+    ASSERT_OK(program, sj_checkpoint(program, "state"));
+    sj_set(program, "rate", NAN);
+    ASSERT_REFUSED(program, sj_checkpoint(program, "state"), "'rate' is not finite");
+    sj_close(program);
+}
+END_TEST
+
+START_TEST(the_run_lines_count_is_that_before_the_first_step) {
+    for (int by_call = 0; by_call < 2; by_call++) {
+        sj_program *program = open_on("reference", "step { t += 1 }  run 10 - t steps");
+        ASSERT_OK(program, by_call ? sj_call(program, "step") : sj_run(program, 4));
+        ASSERT_OK(program, sj_run(program, SJ_TO_END));
+        ck_assert_double_eq(number_named(program, "t"), 10);
+        sj_close(program);
+    }
+}
+END_TEST
+
 START_TEST(fields_go_by_their_names) {
     write_counter("reference", 2);
     sj_program *program = open_on("reference", GRID "field c[B, A], u;  output a = mean(A)");
@@ -167,6 +187,8 @@ Suite *api_checkpoints_suite(void) {
     add_on_each_backend(tests, a_run_that_until_had_ended_makes_no_further_step);
     add_on_each_backend(tests, a_good_checkpoint_is_not_replaced_by_a_blown_up_one);
     add_on_each_backend(tests, one_bad_value_is_found_wherever_it_is);
+    tcase_add_test(tests, nor_by_one_in_which_a_scalar_has_become_nan);
+    tcase_add_test(tests, the_run_lines_count_is_that_before_the_first_step);
     tcase_add_test(tests, fields_go_by_their_names);
     tcase_add_test(tests, other_fields_and_shapes_are_refused_with_the_difference);
     tcase_add_test(tests, every_truncation_and_every_changed_byte_is_refused_and_changes_nothing);

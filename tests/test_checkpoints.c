@@ -58,6 +58,8 @@ START_TEST(a_count_that_the_steps_would_change_stays_that_of_the_first_run) {
                                    "run end - t steps\n");
     EXPECT_STATUS(0, "run", "count.stencil", "--every", "3", "--checkpoint", "s{step}");
     ck_assert_str_eq(EXPECT_STATUS(0, "run", "count.stencil", "--resume", "s3").out, "now = 8\n");
+    EXPECT_STATUS(0, "run", "count.stencil", "--steps", "5", "--checkpoint", "cut");
+    ck_assert_str_eq(EXPECT_STATUS(0, "run", "count.stencil", "--resume", "cut").out, "now = 8\n");
     write_scratch("count.stencil",
                   "scalar end = 8\nstep { t += 1 }\noutput now = t\nrun end steps");
     ck_assert_str_eq(
@@ -81,6 +83,9 @@ START_TEST(only_a_new_setting_changes_a_scalar_and_other_changes_draw_warnings) 
                                   "output now = size\n");
     EXPECT_STATUS(0, "run", "grow.stencil", "--set", "size=3", "--steps=2", "--checkpoint=state");
     expect_resumed("size=3", "now = 24\n", NULL);
+    EXPECT_CONTAINS(
+        EXPECT_STATUS(0, "run", "grow.stencil", "--resume=state", "--steps=3", "--set=size=3").err,
+        "checkpoint's 12, since it is set to what it started from");
     expect_resumed("size=5", "now = 10\n", "'size' goes on from 5 as set");
     expect_resumed("factor=2", "now = 24\n", "'size' goes on from the checkpoint's 12");
     expect_resumed("factor=10", "now = 120\n", "'factor' is now 10, but was 2");
@@ -117,17 +122,23 @@ END_TEST
 
 START_TEST(a_log_of_another_form_is_refused_and_kept) {
     EXPECT_STATUS(0, "run", RAMP, QUICKLY, "--checkpoint", "state", "--steps", "4");
-    const char *logs[] = {"step,t,other\n2,0.5,216\n", "step,t,total\n2,0.5,216\nnotes\n6,1,1\n"};
+    const char *logs[] = {"step,t,other\n2,0.5,216\n", "step,t,total\n2,0.5,216\nnotes\n6,1,1\n",
+                          "step,t,total\n6,1.5,264\n2,0.5,216\n"};
     for (int i = 0; i < COUNT_OF(logs); i++) {
         write_scratch("log.csv", logs[i]);
         EXPECT_ERROR(1, i ? "line 3" : "line 1", "run", RAMP, RECORDING, "--resume", "state");
         expect_file("log.csv", logs[i]);
     }
+    write_scratch("log.csv", "step,t,total\n6,1.5,264\n");
+    write_scratch("u.pvd", "notes\n");
+    EXPECT_ERROR(1, "cannot continue 'u.pvd'", "run", RAMP, RECORDING, "--resume", "state");
+    expect_file("log.csv", "step,t,total\n6,1.5,264\n");
 }
 END_TEST
 
 START_TEST(signals_write_a_checkpoint_and_only_usr1_lets_the_run_go_on) {
-    run_numpy_with(SIGNALLER "for number in signal.SIGTERM, signal.SIGINT:\n"
+    run_numpy_with(SIGNALLER "signal.signal(signal.SIGHUP, signal.SIG_DFL)\n"
+                             "for number in signal.SIGTERM, signal.SIGINT, signal.SIGHUP:\n"
                              "    run = start([sys.argv[1]])\n"
                              "    run.send_signal(signal.SIGUSR1)\n"
                              "    first = step_in(run, 'wrote the checkpoint')\n"
@@ -136,6 +147,38 @@ START_TEST(signals_write_a_checkpoint_and_only_usr1_lets_the_run_go_on) {
                              "    assert run.wait() == -number and last > first\n"
                              "    check_stopped(sys.argv[1], last)\n",
                    build_path("stenjit"));
+}
+END_TEST
+
+// The quick steps make the pieces long, and then one piece would take hours.
+START_TEST(a_signal_is_heard_when_the_steps_have_become_slow) {
+    write_scratch("slow.stencil", "axis x = 1e5 cells periodic\nfield u\nrun until 0\n"
+                                  "step { if istep >= 2^21 { u = sin(u[ix-1] + 1) } }\n");
+    run_numpy_with("import os, subprocess, time\n"
+                   "flags = 'slow.stencil --backend=tcc --every=2097152 --checkpoint=state'\n"
+                   "run = subprocess.Popen([sys.argv[1], 'run', *flags.split()])\n"
+                   "try:\n"
+                   "    while not os.path.exists('state') and run.poll() is None:\n"
+                   "        time.sleep(0.01)\n"
+                   "    time.sleep(0.1)\n"
+                   "    run.terminate()\n"
+                   "    assert run.wait(50) == -15\n"
+                   "finally:\n"
+                   "    run.kill()\n",
+                   build_path("stenjit"));
+}
+END_TEST
+
+START_TEST(a_run_that_forgets_to_resume_keeps_the_further_checkpoint) {
+    EXPECT_STATUS(0, "run", RAMP, QUICKLY, "--checkpoint=state");
+    EXPECT_STATUS(0, "run", RAMP, QUICKLY, "--checkpoint=state");
+    expect_shell_status(0, "cp state before && ! ls state.step10");
+    EXPECT_CONTAINS(
+        EXPECT_STATUS(0, "run", RAMP, QUICKLY, "--checkpoint=state", "--every=2").err,
+        "'state' was at step 10, further than this run, so it is kept as 'state.step10'");
+    expect_shell_status(0, "cmp before state.step10");
+    EXPECT_CONTAINS(EXPECT_STATUS(0, "run", RAMP, QUICKLY, "--checkpoint=s{step:04}").err,
+                    "only {step} stands for the step");
 }
 END_TEST
 
@@ -211,6 +254,8 @@ Suite *checkpoints_suite(void) {
     tcase_add_test(tests, logs_and_series_continue_with_no_gap_or_repeat);
     tcase_add_test(tests, a_log_of_another_form_is_refused_and_kept);
     tcase_add_test(tests, signals_write_a_checkpoint_and_only_usr1_lets_the_run_go_on);
+    tcase_add_test(tests, a_signal_is_heard_when_the_steps_have_become_slow);
+    tcase_add_test(tests, a_run_that_forgets_to_resume_keeps_the_further_checkpoint);
     tcase_add_test(tests, runs_killed_at_random_moments_resume_to_the_same_bits);
     tcase_add_test(tests, a_full_disk_leaves_the_last_checkpoint);
     tcase_add_test(tests, the_last_checkpoint_is_written_though_a_save_fails);

@@ -262,6 +262,10 @@ START_TEST(columns_are_matched_by_name_and_never_crossed) {
     field->component_names[0] = "NO";
     field->component_names[1] = "O3";
     expect_refusal(field, "x,O3,CO\n0.25,1,2\n", "'O3' in the place of NO");
+    expect_refusal(field, "x,O3 (ppb),NO (ppb)\n0.25,1,2\n", "'O3 (ppb)' in the place of NO");
+    expect_refusal(field, "x,mean_o3,mean_no\n0.25,1,2\n", "'mean_o3' in the place of NO");
+    load_text(field, "x,no (ppb),O3 (no filter)\n0.25,1,2\n");
+    expect_values(field, (double[]){1, 0, 2, 0}, "names with units");
     table_field_destroy(field);
 }
 END_TEST

@@ -94,11 +94,11 @@ struct sj_program {
     int binding_count;
 
     bool has_initialised;
-    bool is_resumed;
-    bool may_have_ended;   // it has made no step since, so `until` may hold already
-    double *scalar_starts; // once it is resumed: as the first run's spec or settings gave them
-    int64_t step_count;    // that the `run` line first gave, or NO_STEP_COUNT
-    bool must_advance;     // only the spec's `to` can end the run
+    bool may_have_ended;      // it has made no step since, so `until` may hold already
+    double *scalar_starts;    // once it is resumed: as the first run's spec or settings gave them
+    int64_t step_count;       // that the `run` line gave before the first step, or NO_STEP_COUNT
+    bool must_advance;        // only the spec's `to` can end the run
+    const atomic_bool *pause; // or NULL
     int stalled_steps;
     int64_t steps_made;
     sj_stop stop;
@@ -158,8 +158,7 @@ static inline sj_status agreed_status(sj_program *handle) {
 // If one rank must plan again, all must.
 void share_staleness(sj_program *handle);
 
-// This rank's points of an array's box, and the same moved to index 0.
-Box own_part_of(const Build *build, const Box *whole);
+// This rank's points of an array's box, moved to index 0.
 Box own_shape_of(const Build *build, const Box *whole);
 
 // shared_build.c. The first three fail through the build's arena. They come after translating,

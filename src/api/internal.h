@@ -2,6 +2,7 @@
 #ifndef SJ_API_INTERNAL_H
 #define SJ_API_INTERNAL_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -61,6 +62,10 @@ sj_status program_compile_all(sj_program *program);
 // The steps that the `run` line asks for, or INT64_MAX if it has only `to` or `until`. Runs init.
 sj_status program_step_limit(sj_program *program, int64_t *steps);
 
+// While the flag is set, sj_run ends after any step, as if it had been asked for no more. Ranks
+// would not all see that at one step, so it is for a lone process.
+void program_pause_on(sj_program *program, const atomic_bool *flag);
+
 // The `to` of the `run` line as it is now, or infinity.
 sj_status program_end_time(sj_program *program, double *end);
 
@@ -71,9 +76,12 @@ bool program_advances_time(sj_program *program);
 sj_status program_has_ended(sj_program *program, bool *has_ended);
 
 // As sj_checkpoint, but where that refuses to replace a good checkpoint, this succeeds without
-// writing, and gives the name of the array that is no longer finite. Otherwise it gives NULL. With
-// no place for that name, it replaces whatever is there.
+// writing, and gives the name of the array or scalar that has blown up. Otherwise it gives NULL.
+// With no place for that name, it replaces whatever is there.
 sj_status program_checkpoint(sj_program *program, const char *path, const char **spoiled);
+
+// 0 if the file is missing, or is no checkpoint. It involves no other rank.
+sj_status program_step_of_checkpoint(sj_program *program, const char *path, int64_t *step);
 
 // The plan as text: kernels, bytes and flops a point, memory. It allocates nothing, and compiles
 // only for a GPU, to report registers. NULL on an error; valid until the next call on the program.

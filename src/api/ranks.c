@@ -124,7 +124,7 @@ sj_status sj_internal_set_range(sj_program *program, const char *axis, int64_t f
     return SJ_OK;
 }
 
-Box own_part_of(const Build *build, const Box *whole) {
+static Box own_part_of(const Build *build, const Box *whole) {
     const Decomposition *decomposition = build->decomposition;
     return decomposition ? part_of_box(decomposition, whole, decomposition->own) : *whole;
 }

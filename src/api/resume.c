@@ -135,7 +135,7 @@ static void adopt_numbers(sj_program *handle, const CheckpointHeader *header, do
     handle->scalar_starts = starts;
     handle->step_count = header->step_count;
     handle->is_fixed = handle->is_prepared = handle->has_initialised = true;
-    handle->is_resumed = handle->may_have_ended = true;
+    handle->may_have_ended = true;
     handle->stalled_steps = 0;
 }
 

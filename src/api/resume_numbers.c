@@ -17,7 +17,7 @@ static bool was_set(const sj_program *handle, const char *name) {
 
 // A job that is started again has the --set that it had before, which must not undo what the steps
 // have done to the scalar since. Only a new value is a request to change it.
-static void resume_scalar(sj_program *handle, SavedScalar *own, double initial,
+static void resume_scalar(sj_program *handle, Arena *arena, SavedScalar *own, double initial,
                           const SavedScalar *saved) {
     bool has_changed = !are_same_bits(initial, saved->start);
     if (has_changed && was_set(handle, own->name)) {
@@ -31,9 +31,15 @@ static void resume_scalar(sj_program *handle, SavedScalar *own, double initial,
     own->start = saved->start;
     if (has_changed)
         report_warning(&handle->reporter,
-                       "'%s' goes on from the checkpoint's %.15g, though the spec now starts it "
+                       "'%s' goes on from the checkpoint's %.15g, though this run would start it "
                        "at %.15g; use --set to change it",
                        own->name, saved->value, initial);
+    else if (was_set(handle, own->name) && !are_same_bits(initial, saved->value))
+        note_message(handle, SJ_PROGRESS,
+                     arena_format(arena,
+                                  "'%s' goes on from the checkpoint's %.15g, since it is set to "
+                                  "what it started from before",
+                                  own->name, saved->value));
 }
 
 // A spec's own scalar may hide a built-in one, so those go by their places.
@@ -49,7 +55,7 @@ static void resume_scalars(sj_program *handle, State *state, const CheckpointHea
         if (match && (i == SCALAR_STEP || i == SCALAR_ITERATIONS))
             own->value = match->value;
         else if (match)
-            resume_scalar(handle, own, initial, match);
+            resume_scalar(handle, &state->arena, own, initial, match);
         else
             report_warning(
                 &handle->reporter,

@@ -82,20 +82,45 @@ static void find_dependence(void *context) {
                                   step_assigns(dependence->handle, nodes.items[i]->subject);
 }
 
-// A count such as (end - t) / dt means what it did at the start of the first run.
-static bool keeps_first_count(sj_program *handle, int routine) {
+static bool has_stepped(const sj_program *handle) {
+    return handle->build->machine->scalars[SCALAR_STEP] > 0;
+}
+
+static bool can_change(sj_program *handle, int routine) {
     Dependence dependence = {handle, routine_at(handle, routine), false};
-    if (handle->is_resumed && handle->step_count != NO_STEP_COUNT)
-        run_guarded(handle, &handle->build->arena, find_dependence, &dependence);
-    if (!dependence.can_change)
+    run_guarded(handle, &handle->build->arena, find_dependence, &dependence);
+    return dependence.can_change;
+}
+
+// A count such as (end - t) / dt means what it did before the first step.
+static bool keeps_first_count(sj_program *handle, int routine) {
+    if (!has_stepped(handle) || handle->step_count == NO_STEP_COUNT || !can_change(handle, routine))
         return false;
     char note[160];
     snprintf(note, sizeof note,
-             "the run line's count depends on what the steps change, so it is still the first "
-             "run's %" PRId64 "; --steps replaces it",
+             "the run line's count depends on what the steps change, so it is still %" PRId64
+             ", as before the first step; --steps replaces it",
              handle->step_count);
     note_message(handle, SJ_PROGRESS, note);
     deliver_messages(handle);
+    return true;
+}
+
+static int64_t whole_steps(double count) {
+    bool is_nearly_whole = fabs(count - round(count)) <= 1e-9 * fmax(1, count);
+    return (int64_t)fmin(is_nearly_whole ? round(count) : floor(count), 0x1p62);
+}
+
+// A count that cannot change is not worth compiling init apart from the step.
+bool note_first_count(sj_program *handle) {
+    int routine = routine_of(handle, ROUTINE_STEP_LIMIT);
+    double count = 0;
+    if (routine == NO_ROUTINE || has_stepped(handle) ||
+        !(handle->has_initialised || can_change(handle, routine)))
+        return is_usable(handle);
+    if (!compute_output(handle, routine, &count))
+        return false;
+    handle->step_count = count >= 0 ? whole_steps(count) : NO_STEP_COUNT;
     return true;
 }
 
@@ -110,10 +135,8 @@ static bool limit_from_count(sj_program *handle, int routine, int64_t *steps) {
     if (!(count >= 0))
         return error_set_at(&handle->error, routine_at(handle, routine)->location,
                             "the number of steps is %g, but must be at least 0", count);
-    double whole =
-        fabs(count - round(count)) <= 1e-9 * fmax(1, count) ? round(count) : floor(count);
-    *steps = (int64_t)fmin(whole, 0x1p62);
-    if (handle->step_count == NO_STEP_COUNT)
+    *steps = whole_steps(count);
+    if (!has_stepped(handle))
         handle->step_count = *steps;
     return true;
 }
@@ -155,8 +178,7 @@ static bool test_until(Execution *execution, void *context) {
 bool has_ended_before(sj_program *handle, bool *has_ended) {
     Request request = {handle, .routine = routine_of(handle, ROUTINE_UNTIL)};
     *has_ended = false;
-    if (!handle->may_have_ended || request.routine == NO_ROUTINE ||
-        handle->build->machine->scalars[SCALAR_STEP] == 0)
+    if (!handle->may_have_ended || request.routine == NO_ROUTINE || !has_stepped(handle))
         return true;
     if (!execute_request(&request, &request.routine, 1, test_until))
         return false;

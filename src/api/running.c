@@ -96,7 +96,7 @@ static sj_status call(sj_program *program, const char *name, bool may_leave_work
             continue;
         if (routine->failure)
             error_set(&program->error, "%s", routine->failure);
-        else
+        else if (routine->kind != ROUTINE_STEP || note_first_count(program))
             execute_request(&(Request){program, .routine = i, .may_leave_work = may_leave_work}, &i,
                             1, run_one_routine);
         return status_of(program);

@@ -32,6 +32,8 @@ bool evaluate_routine(Execution *execution, int routine, double *value);
 // run_line.c
 // The steps that the `run` line asks for. It also refuses a run that could never end.
 bool find_step_limit(sj_program *handle, int64_t *steps);
+// Comes before any steps, which may change what the count depends on.
+bool note_first_count(sj_program *handle);
 bool has_reached_end_time(Execution *execution, sj_program *handle, bool *has_reached);
 bool holds_until(Execution *execution, sj_program *handle, bool *holds);
 bool refuse_endless_run(sj_program *handle, const char *cause);

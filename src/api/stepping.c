@@ -32,6 +32,8 @@ static sj_stop make_steps(Execution *execution, sj_program *handle, int64_t step
             return SJ_STOP_NONE;
         if (is_over)
             return SJ_STOP_UNTIL;
+        if (handle->pause && atomic_load_explicit(handle->pause, memory_order_relaxed))
+            steps = handle->steps_made;
     }
 }
 
@@ -76,7 +78,8 @@ static sj_status run(sj_program *program, int64_t steps) {
                       routine_of(program, ROUTINE_UNTIL)};
     Request request = {program,
                        .steps = routines[0] == NO_ROUTINE || steps < done ? 0 : steps - done};
-    execute_request(&request, routines, 3, run_steps);
+    if (request.steps == 0 || note_first_count(program))
+        execute_request(&request, routines, 3, run_steps);
     program->must_advance &= !runs_to_end;
     return status_of(program);
 }
@@ -84,6 +87,10 @@ static sj_status run(sj_program *program, int64_t steps) {
 sj_status sj_run(sj_program *program, int64_t steps) {
     run(program, steps);
     return agreed_status(program);
+}
+
+void program_pause_on(sj_program *program, const atomic_bool *flag) {
+    program->pause = flag;
 }
 
 int64_t sj_steps_made(const sj_program *program) {

@@ -46,6 +46,10 @@ const char *text_string(const Text *text) {
     return text->data ? text->data : "";
 }
 
+bool starts_with(const char *text, const char *start) {
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
 int utf8_character_length(const char *text) {
     const unsigned char *bytes = (const unsigned char *)text;
     if (bytes[0] < 0x80)

@@ -18,6 +18,8 @@ void text_format(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 // Valid until the next append.
 const char *text_string(const Text *text);
 
+bool starts_with(const char *text, const char *start);
+
 // The length of the character that starts here, or 0 if it is malformed.
 int utf8_character_length(const char *text);
 

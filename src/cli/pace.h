@@ -8,11 +8,12 @@
 
 typedef struct {
     int64_t steps_per_pass;
-    int64_t steps; // of the next piece
+    int64_t steps, most_steps; // of the next piece
     double check_seconds, unchecked_seconds;
 } Pace;
 
-Pace pace_create(int steps_per_pass);
+// It `listens` if the run acts on signals.
+Pace pace_create(int steps_per_pass, bool listens);
 
 // What all ranks have agreed on after a piece.
 typedef struct {

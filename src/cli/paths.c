@@ -61,6 +61,8 @@ static ExitStatus check_series(Arena *arena, Destinations *claimed, const char *
     if (mark && mark < path_file_name(path))
         return say_error(STATUS_USAGE, "cannot write '%s': " SERIES_MARK " cannot name a folder",
                          path);
+    if (!mark && strchr(path_file_name(path), '{') && strstr(path, "step"))
+        say_warning("'%s' is one file, since only " SERIES_MARK " stands for the step", path);
     Error error = {""};
     if (!series_check(path, &error))
         return say_error(STATUS_FAILED, "%s", error.message);

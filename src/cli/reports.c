@@ -29,6 +29,14 @@ static ExitStatus open_log(Reports *reports, int64_t resumed_step) {
         journal_open(&reports->log, reports->arguments->log, form, resumed_step, &error), &error);
 }
 
+static ExitStatus for_each_journal(Reports *reports, bool (*work)(Journal *journal, Error *error)) {
+    Error error = {""};
+    bool succeeded = work(&reports->log, &error);
+    for (int i = 0; reports->saves && i < reports->arguments->saves.count; i++)
+        succeeded &= work(&reports->saves[i].collection, &error);
+    return world_agree(say_unless(succeeded, &error));
+}
+
 ExitStatus reports_open(Reports *reports, int64_t resumed_step) {
     const Arguments *arguments = reports->arguments;
     ExitStatus status = snapshot_create(&reports->snapshot, arguments->arena, reports->program);
@@ -37,7 +45,7 @@ ExitStatus reports_open(Reports *reports, int64_t resumed_step) {
     status = world_agree(status);
     for (int i = 0; !status && i < arguments->saves.count; i++)
         status = save_open(&reports->saves[i], resumed_step);
-    return status;
+    return status ? status : for_each_journal(reports, journal_start);
 }
 
 static void note_culprit(Reports *reports, const char *name) {
@@ -89,14 +97,6 @@ ExitStatus reports_make(Reports *reports) {
             note_culprit(reports, reports->saves[i].name);
     }
     return world_agree(has_failed ? STATUS_FAILED : STATUS_OK);
-}
-
-static ExitStatus for_each_journal(Reports *reports, bool (*work)(Journal *journal, Error *error)) {
-    Error error = {""};
-    bool succeeded = work(&reports->log, &error);
-    for (int i = 0; reports->saves && i < reports->arguments->saves.count; i++)
-        succeeded &= work(&reports->saves[i].collection, &error);
-    return world_agree(say_unless(succeeded, &error));
 }
 
 ExitStatus reports_sync(Reports *reports) {

@@ -1,18 +1,14 @@
 #include "cli/simulation.h"
 
 #include <inttypes.h>
-#include <signal.h>
-#include <string.h>
 
 #include "api/internal.h"
 #include "base/clock.h"
 #include "base/numbers.h"
+#include "cli/checkpoint_file.h"
 #include "cli/setup.h"
 #include "cli/signals.h"
 #include "cli/world.h"
-#include "formats/series.h"
-
-#define SPOILED_SUFFIX ".nonfinite"
 
 static ExitStatus agree_on_program(const Simulation *simulation) {
     return world_agree(sj_error(simulation->program) ? say_failure(simulation->program)
@@ -29,7 +25,9 @@ static void start_watching(Simulation *simulation) {
     sj_program *program = simulation->program;
     ProgramFacts facts = {.steps_per_pass = 1};
     program_facts(program, &facts);
-    simulation->pace = pace_create(facts.steps_per_pass);
+    simulation->pace = pace_create(facts.steps_per_pass, simulation->arguments->checkpoint);
+    if (!world_ranks())
+        program_pause_on(program, signals_news_flag());
     if (!simulation->arguments->allows_nonfinite && !simulation->has_ended) {
         double start = clock_seconds();
         simulation->watch = watch_create(simulation->arguments->arena, program, simulation->step);
@@ -77,27 +75,13 @@ static bool has_blown_up(Simulation *simulation) {
     return watch->culprit != NULL;
 }
 
-// With --allow-nonfinite a run may go on for long, so its work is kept beside the good checkpoint.
+// A resumed run does not write the rows before its checkpoint again, so they must be on the disk
+// first.
 static ExitStatus write_checkpoint(Simulation *simulation, bool says_so) {
-    char path[PATH_MAX + sizeof SPOILED_SUFFIX];
-    Error error = {""};
-    const char *spoiled = NULL;
-    if (!series_path(simulation->arguments->checkpoint, simulation->step, path, &error))
-        return world_agree(say_error(STATUS_FAILED, "%s", error.message));
     if (reports_sync(&simulation->reports))
         return STATUS_FAILED;
-    if (program_checkpoint(simulation->program, path, &spoiled) == SJ_OK && spoiled) {
-        say_warning("'%s' is not finite, so '%s' is kept, and step %" PRId64 " goes to '%s%s'",
-                    spoiled, path, simulation->step, path, SPOILED_SUFFIX);
-        size_t length = strlen(path);
-        memcpy(path + length, SPOILED_SUFFIX, sizeof SPOILED_SUFFIX);
-        program_checkpoint(simulation->program, path, NULL);
-    }
-    if (agree_on_program(simulation))
-        return STATUS_FAILED;
-    if (says_so && !simulation->arguments->quiet)
-        say_progress("wrote the checkpoint '%s' at step %" PRId64, path, simulation->step);
-    return STATUS_OK;
+    return checkpoint_file_write(simulation->program, simulation->arguments->checkpoint,
+                                 simulation->step, says_so && !simulation->arguments->quiet);
 }
 
 // A solve or a test often meets the NaN before the watch does.
@@ -121,7 +105,8 @@ static ExitStatus make_piece(Simulation *simulation, Pulse *pulse) {
     double start = clock_seconds();
     if (sj_run(program, steps) != SJ_OK)
         return say_failed_step(simulation);
-    simulation->step += sj_steps_made(program);
+    steps = sj_steps_made(program);
+    simulation->step += steps;
     simulation->has_ended =
         simulation->step >= simulation->limit || sj_stop_reason(program) != SJ_STOP_STEPS;
     *pulse = pace_after_piece(&simulation->pace, steps, clock_seconds() - start);
@@ -138,7 +123,7 @@ static ExitStatus stop_for_signal(const Simulation *simulation, int signal_numbe
     world_note_common_failure();
     return say_error((ExitStatus)(STATUS_SIGNAL + signal_number),
                      "stopped by %s after step %" PRId64 "; --resume goes on from the checkpoint",
-                     signal_number == SIGINT ? "SIGINT" : "SIGTERM", simulation->step);
+                     signals_name(signal_number), simulation->step);
 }
 
 // The report comes before the checkpoint, so a resumed run never owes one. The last is made again

@@ -17,7 +17,8 @@ static bool refuse_write(const Journal *journal, Error *error) {
 static bool refuse_line(const Journal *journal, int64_t line, Error *error) {
     return error_set(error,
                      "cannot continue '%s': line %" PRId64 " is not what this run would have "
-                     "written; move the file away, or name another",
+                     "written, as when the outputs have changed or a spreadsheet has saved the "
+                     "file; move it away, or name another",
                      journal->path, line);
 }
 
@@ -40,29 +41,29 @@ static bool read_step(const JournalForm *form, const char *row, int64_t *step) {
 
 // How far an earlier run's file has been read.
 typedef struct {
-    int64_t resumed_step;
-    const char *rest_of_header;
-    int64_t lines, kept_bytes;
+    int64_t resumed_step, lines;
+    int64_t step; // of the last row
     bool is_past; // the rows that stay
 } Review;
 
 // A run that was killed may have left any line unfinished.
 static bool review_line(Journal *journal, Review *review, const char *line, size_t length) {
     int64_t step = 0;
-    if (*review->rest_of_header) {
-        if (length > strlen(review->rest_of_header) ||
-            memcmp(line, review->rest_of_header, length) != 0)
+    if (*journal->rest_of_header) {
+        if (length > strlen(journal->rest_of_header) ||
+            memcmp(line, journal->rest_of_header, length) != 0)
             return false;
-        review->rest_of_header += length;
+        journal->rest_of_header += length;
     } else if (line[length - 1] != '\n' || (*line && strstr(journal->form.trailer, line))) {
         review->is_past = true;
-    } else if (read_step(&journal->form, line, &step)) {
+    } else if (read_step(&journal->form, line, &step) && step > review->step) {
+        review->step = step;
         review->is_past |= step > review->resumed_step;
         journal->last_step = review->is_past ? journal->last_step : step;
     } else {
         return false;
     }
-    review->kept_bytes += review->is_past ? 0 : (int64_t)length;
+    journal->kept_bytes += review->is_past ? 0 : (int64_t)length;
     return true;
 }
 
@@ -81,29 +82,32 @@ static bool review_lines(Journal *journal, Review *review, Error *error) {
     return is_good;
 }
 
-static bool continue_file(Journal *journal, int64_t resumed_step, Error *error) {
-    Review review = {resumed_step, .rest_of_header = journal->form.header};
-    if (!review_lines(journal, &review, error))
-        return false;
-    if (ftruncate(fileno(journal->file), review.kept_bytes) != 0 ||
-        fseeko(journal->file, review.kept_bytes, SEEK_SET) != 0)
-        return refuse_write(journal, error);
-    fputs(review.rest_of_header, journal->file);
-    return true;
-}
-
 bool journal_open(Journal *journal, const char *path, JournalForm form, int64_t resumed_step,
                   Error *error) {
     struct stat status;
     bool continues =
         resumed_step != JOURNAL_NOT_RESUMED && stat(path, &status) == 0 && S_ISREG(status.st_mode);
-    *journal = (Journal){path, form, fopen(path, continues ? "r+e" : "we"), JOURNAL_NOT_RESUMED};
+    *journal = (Journal){.path = path,
+                         .form = form,
+                         .file = fopen(path, continues ? "r+e" : "we"),
+                         .last_step = JOURNAL_NOT_RESUMED,
+                         .kept_bytes = continues ? 0 : JOURNAL_NOT_RESUMED,
+                         .rest_of_header = form.header};
     if (!journal->file)
         return refuse_write(journal, error);
-    if (!continues)
-        fputs(form.header, journal->file);
-    return (!continues || continue_file(journal, resumed_step, error)) &&
-           write_trailer(journal, error);
+    Review review = {resumed_step, .step = JOURNAL_NOT_RESUMED};
+    return !continues || review_lines(journal, &review, error);
+}
+
+bool journal_start(Journal *journal, Error *error) {
+    if (!journal->file)
+        return true;
+    if (journal->kept_bytes != JOURNAL_NOT_RESUMED &&
+        (ftruncate(fileno(journal->file), journal->kept_bytes) != 0 ||
+         fseeko(journal->file, journal->kept_bytes, SEEK_SET) != 0))
+        return refuse_write(journal, error);
+    fputs(journal->rest_of_header, journal->file);
+    return write_trailer(journal, error);
 }
 
 bool journal_begin_row(Journal *journal, int64_t step) {

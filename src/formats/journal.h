@@ -23,13 +23,18 @@ typedef struct {
     JournalForm form;
     FILE *file;
     int64_t last_step;
+    int64_t kept_bytes;         // of an earlier run's file, or JOURNAL_NOT_RESUMED
+    const char *rest_of_header; // that the file still lacks
 } Journal;
 
-// A resumed run keeps the rows up to its step, and drops the later ones, which it will make again.
-// It refuses a file of another form, and leaves it alone. The strings are borrowed. Close it even
-// after a failure.
+// For a resumed run it changes nothing yet, and refuses a file of another form. The strings are
+// borrowed. Close it even after a failure.
 bool journal_open(Journal *journal, const char *path, JournalForm form, int64_t resumed_step,
                   Error *error);
+
+// Comes before any row. A resumed run keeps the rows up to its step, and drops the later ones,
+// which it will make again.
+bool journal_start(Journal *journal, Error *error);
 
 // Returns false if there is nothing to write, as the step has its row. Otherwise print the rest of
 // the row to `file`, and end it.

@@ -1,5 +1,6 @@
 #include "formats/table_header.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -138,6 +139,28 @@ static int named_part(Cell name) {
     return cell_starts_with(name, "im") ? PART_IMAGINARY : NO_PART;
 }
 
+static bool is_in_word(Cell name, int place) {
+    return place >= 0 && place < name.length && isalnum((unsigned char)name.text[place]);
+}
+
+// In either case, as `o3 (ppb)` has O3.
+static bool has_word(Cell name, Cell word) {
+    for (int start = 0; start + word.length <= name.length; start++)
+        if (!is_in_word(name, start - 1) && !is_in_word(name, start + word.length) &&
+            strncasecmp(name.text + start, word.text, (size_t)word.length) == 0)
+            return true;
+    return false;
+}
+
+static bool speaks_of_another(const Header *header, Cell name, int component) {
+    if (has_word(name, cell_of(header->geometry->component_names[component])))
+        return false;
+    for (int i = 0; i < header->components; i++)
+        if (has_word(name, header->by_name[i].name))
+            return true;
+    return false;
+}
+
 // Whether the name belongs to some other place, as when columns were moved about.
 static bool contradicts(const Header *header, Cell name, int value, int parts) {
     if (parts > 1 && named_part(name) != value % parts)
@@ -147,6 +170,9 @@ static bool contradicts(const Header *header, Cell name, int value, int parts) {
     if (parts < element_parts(header->array->type) && is_written_part)
         return true;
     const char *bracket = memchr(name.text, '[', (size_t)name.length);
+    bool are_named = !strchr(header->geometry->component_names[0], '[');
+    if (are_named && speaks_of_another(header, name, value / parts))
+        return true;
     if (header->components > 1 && bracket) {
         char *end;
         long component = strtol(bracket + 1, &end, 10);

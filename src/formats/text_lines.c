@@ -5,11 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
+#include "base/text.h"
 
-static bool starts_with(const char *text, const char *start) {
-    return strncmp(text, start, strlen(start)) == 0;
-}
+static const char BYTE_ORDER_MARK[] = "\xef\xbb\xbf";
 
 bool text_lines_rewind(TextLines *lines, Error *error) {
     char start[8] = "";

@@ -1,6 +1,5 @@
 #include "tune/leeway.h"
 
-#include <float.h>
 #include <math.h>
 
 typedef struct {
@@ -10,7 +9,7 @@ typedef struct {
 } Search;
 
 double leeway_precision(const Program *program) {
-    return fmax(program->real == TYPE_F32 ? FLT_EPSILON : DBL_EPSILON, program->loosest_tolerance);
+    return fmax(program_real_epsilon(program), program->loosest_tolerance);
 }
 
 static bool reads_count(const Search *search, Node *value) {

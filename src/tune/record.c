@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/hash.h"
+#include "base/text.h"
 
 #define HEADING "stenjit tuning record "
 #define CHECK "check "
@@ -57,10 +58,6 @@ void record_write(const Record *record, FILE *file) {
     for (int field = 0; field < RECORD_FIELDS; field++)
         fprintf(file, "%s %s\n", NAMES[field], record_get(record, (RecordField)field));
     fprintf(file, CHECK "%016" PRIx64 "\n", record_hash(record, RECORD_FIELDS));
-}
-
-static bool starts_with(const char *text, const char *prefix) {
-    return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
 static bool is_too_long(const RecordReader *reader) {

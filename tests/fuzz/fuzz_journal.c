@@ -16,6 +16,7 @@ static bool add_row(const char *path, JournalForm form, int64_t resumed_step) {
     bool is_open = journal_open(&journal, path, form, resumed_step, &error);
     FUZZ_REQUIRE(is_open == !error_is_set(&error));
     if (is_open) {
+        FUZZ_REQUIRE(journal_start(&journal, &error));
         FUZZ_REQUIRE(journal.last_step <= resumed_step);
         FUZZ_REQUIRE(journal_begin_row(&journal, resumed_step + 1));
         FUZZ_REQUIRE(journal_end_row(&journal, &error));
