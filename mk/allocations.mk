@@ -26,7 +26,8 @@ test-allocations: $(filter %allocations,$(NATIVE_RESULTS) $(GPU_RESULTS))
 
 allocation-sites:
 	@rm -f $(SITES_LOG)
-	@STENJIT_TEST_FAILED_SITES=$(call quote,$(SITES_LOG)) \
+	@STENJIT_TEST_FAILED_SITES=$(call quote,$(SITES_LOG)) CK_DEFAULT_TIMEOUT=1800 \
+	    STENJIT_TEST_ALLOCATIONS=$(or $(STENJIT_TEST_ALLOCATIONS),16) \
 	    $(MAKE) BUILD=$(SITES_BUILD) CFLAGS='-O0 -g' test-allocations
 	@python3 tests/allocation_sites.py $(SITES_LOG) $(SITES_BUILD)/tests/run \
 	    $(SITES_BUILD)/tests/stenjit-starved

@@ -14,7 +14,7 @@ typedef struct {
     bool skips_arenas; // leaves their sites to other sweeps
 } FaultSweep;
 
-// Whether the variable is set.
+// Whether the variable is set, which also asks for the slow tests.
 bool sweep_is_thorough(void);
 
 // `survey` is of the same work with no fault.

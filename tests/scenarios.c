@@ -204,6 +204,12 @@ static void checkpoint_and_resume(Stage *stage) {
     RUN(stage, sj_run, 1);
 }
 
+// A transform promises no bits, so the tuner keeps values to compare with.
+static void tune_briefly(Stage *stage) {
+    CALL(stage, sj_tune, 0.02, 2);
+    RUN(stage, sj_run, 1);
+}
+
 static void tune(Stage *stage) {
     bind(stage, "A", stage->bound[0], COLUMNS, 1);
     RUN(stage, sj_run, 1);
@@ -223,6 +229,7 @@ const Scenario SCENARIOS[] = {
     {"stiff", STIFF, run, .needs_compiler = false},
     {"large", LARGE, run_in_tiles, .needs_compiler = true},
     {"tune", BOUND, tune, .needs_compiler = true},
+    {"tune transform", TRANSFORM, tune_briefly, .needs_compiler = true},
     {0},
 };
 

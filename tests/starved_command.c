@@ -47,6 +47,8 @@ static CommandResult run_starved(Trial *trial, Fault fault) {
     setenv("STENJIT_TEST_SEEN", "seen", 1);
     remove_tree("out");
     ck_assert_int_eq(mkdir("out", 0700), 0);
+    if (trial->use->old_log)
+        write_scratch("out/log.csv", trial->use->old_log);
     CommandResult result = run_line(trial);
     free(trial->seen);
     trial->seen = (Allocations *)read_whole_file("seen", NULL);

@@ -9,6 +9,7 @@ typedef struct {
     const char *name;
     const char *line; // writes only into out/, which with no fault becomes the folder `name`
     bool prints_times;
+    const char *old_log; // what out/log.csv holds before, if it is there
 } CommandUse;
 
 typedef enum { STARVE_ALONE, STARVE_FIRST_RANK, STARVE_SECOND_RANK } Starved;

@@ -74,12 +74,20 @@ START_TEST(every_scenario_survives) {
 }
 END_TEST
 
-// With `auto`, the program starts on libtcc's code while the compiler runs.
 START_TEST(compiling_into_a_cold_cache_survives) {
     use_cold_cache();
     Repetition repetition = {scenario_named("least"), .cold_cache = getenv("STENJIT_CACHE")};
-    sweep_scenario(repetition, "cpu", (FaultSweep){.skips_arenas = true});
-    sweep_scenario(repetition, "auto", (FaultSweep){.skips_arenas = true});
+    sweep_scenario(repetition, BACKEND, (FaultSweep){.skips_arenas = true});
+}
+END_TEST
+
+// With `auto`, the program starts on libtcc's code while the compiler runs. The first sweep takes
+// the sites that need no compiler.
+START_TEST(a_quick_start_survives) {
+    use_cold_cache();
+    Repetition repetition = {scenario_named("least"), .cold_cache = getenv("STENJIT_CACHE")};
+    sweep_scenario(repetition, "tcc", (FaultSweep){.spaced = 0});
+    sweep_scenario(repetition, "auto", (FaultSweep){.spaced = 0});
 }
 END_TEST
 
@@ -87,10 +95,8 @@ static const struct {
     const char *arch, *schedule;
     int ranks;
 } MACHINES[] = {
-    {NULL, "default", 1},
-    {NULL, "depth=3", 6},
-    {"sm_90", "depth=2", 1},
-    {"gfx90a", "form=stream,shared=1", 4},
+    {NULL, "default", 1},    {NULL, "fuse=0,nontemporal=1", 1},     {NULL, "depth=3", 6},
+    {"sm_90", "depth=2", 1}, {"gfx90a", "form=stream,shared=1", 4},
 };
 
 typedef struct {
@@ -161,7 +167,8 @@ END_TEST
 Suite *allocations_suite(void) {
     Suite *suite = suite_create("allocations");
     add_on_each_backend(add_case(suite, "scenarios"), every_scenario_survives);
-    add_on_backend(add_case(suite, "cold"), compiling_into_a_cold_cache_survives, "cpu");
+    add_on_compiled_backends(add_case(suite, "cold"), compiling_into_a_cold_cache_survives);
+    add_on_backend(add_case(suite, "quick"), a_quick_start_survives, "cpu");
     add_on_backend(add_case(suite, "specs"), translating_and_planning_survive, "cpu");
     return suite;
 }

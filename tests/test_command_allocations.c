@@ -13,7 +13,8 @@ static const CommandUse USES[] = {
     {"first", .line =
                   RUN "--set rate=2 --steps 4 --every 2 --log out/log.csv --checkpoint "
                       "out/state{step} --save u=out/u{step}.npy --save doubled=out/d{step}.vti"},
-    {"resumed", .line = RUN "--resume first/state2 --steps 6 --log out/log.csv"},
+    {"resumed", .line = RUN "--resume first/state2 --steps 6 --log out/log.csv",
+     .old_log = "step,t,total\n2,0.5,240\n"},
     {"npy", "run " RAMP " --backend reference -I . --load u=first/u2.npy --save u=out/u.npy --json",
      .prints_times = true},
     {"saved", .line = RUN "--save u=out/u.csv --save u=out/u.png --range 0,50 --save w=out/w.csv"},
@@ -26,9 +27,18 @@ static const CommandUse USES[] = {
     {"verified", .line = "verify " RAMP " --backend tcc --steps 2"},
     {"checked", .line = "check " RAMP " --ranks 2"},
     {"emitted", .line = "emit " RAMP},
+    {"swept",
+     "tune " RAMP " --backend tcc --sweep n=4,5 --sweep fuse=0,1 --budget 0.02 --heat-map "
+                  "/dev/null --log /dev/null",
+     .prints_times = true},
     {"imported", .line = "cache import records.txt"},
     {"exported", .line = "cache export out/records.txt"},
     {"listed", .line = "cache list"},
+};
+
+static const CommandUse SLOW_USES[] = {
+    {"doctor", "doctor", .prints_times = true},
+    {"bench", "bench " RAMP " --backend tcc --steps 2", .prints_times = true},
 };
 
 static const char KINDS[] = "axis x = 4 cells periodic\n"
@@ -50,6 +60,8 @@ START_TEST(every_use_survives) {
     use_cold_cache();
     for (int i = 0; i < COUNT_OF(USES); i++)
         sweep_command(&USES[i], STARVE_ALONE, (FaultSweep){.spaced = 4});
+    for (int i = 0; i < COUNT_OF(SLOW_USES) && sweep_is_thorough(); i++)
+        sweep_command(&SLOW_USES[i], STARVE_ALONE, (FaultSweep){.spaced = 0});
 }
 END_TEST
 

@@ -91,9 +91,12 @@ ExitStatus say_failure(const sj_program *program) {
     return say_error(STATUS_FAILED, "%s", sj_error(program));
 }
 
+bool blames_memory(const char *message) {
+    return strstr(message, "out of memory") != NULL;
+}
+
 ExitStatus say_refusal(const char *message) {
-    return say_error(strstr(message, "out of memory") ? STATUS_FAILED : STATUS_USAGE, "%s",
-                     message);
+    return say_error(blames_memory(message) ? STATUS_FAILED : STATUS_USAGE, "%s", message);
 }
 
 ExitStatus say_refused_name(const sj_program *program) {

@@ -30,6 +30,8 @@ void say_aloud_again(void);
 // Prints the handle's error, and returns STATUS_FAILED.
 ExitStatus say_failure(const sj_program *program);
 
+bool blames_memory(const char *message);
+
 // For the error of a call that took words from the command line, which is at fault unless memory
 // ran out.
 ExitStatus say_refusal(const char *message);

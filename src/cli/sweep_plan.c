@@ -109,7 +109,7 @@ static ExitStatus check_case(const Sorting *sorting, int64_t number) {
     ExitStatus status = setup_open_again(&arguments, &program);
     if (!status)
         status = check_keys_exist(sorting, program);
-    if (status && plan->settings.count && sj_error(program))
+    if (status && plan->settings.count && sj_error(program) && !blames_memory(sj_error(program)))
         status = say_error(STATUS_USAGE, "the spec cannot be swept with %s",
                            sweep_plan_label(plan, arguments.arena, number));
     if (!status && program_check_sweep(program, &plan->choices) != SJ_OK)
