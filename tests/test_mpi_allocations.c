@@ -17,7 +17,7 @@ static const CommandUse USES[] = {
 };
 
 // It has halos, a gather and a partial reduction.
-static const char SHARING[] = "axis x = 8 cells periodic\n"
+static const char SHARING[] = "axis x = 200 cells periodic\n"
                               "axis y = 3 cells periodic\n"
                               "field u, v\n"
                               "init { u = ix + iy }\n"
