@@ -29,7 +29,7 @@ static const CommandUse USES[] = {
     {"emitted", .line = "emit " RAMP},
     {"swept",
      "tune " RAMP " --backend tcc --sweep n=4,5 --sweep fuse=0,1 --budget 0.02 --heat-map "
-                  "/dev/null --log /dev/null",
+     "/dev/null --log /dev/null",
      .prints_times = true},
     {"imported", .line = "cache import records.txt"},
     {"exported", .line = "cache export out/records.txt"},
