@@ -5,6 +5,6 @@
 #include "cli/arguments.h"
 
 // Among ranks it is collective. With `warns`, it says so if it had to change any values.
-ExitStatus load_field(sj_program *program, Arena *arena, NamedValue load, bool warns);
+ExitStatus load_field(sj_program *program, Arena *arena, NamedValue named, bool warns);
 
 #endif
