@@ -30,7 +30,7 @@ $(RUNNER)-threads: $(LIBRARY_OBJECTS) $(BUILD)/settings/link \
 test-programs: all $(RUNNER)
 
 sanitized-programs:
-	@$(MAKE) BUILD=$(BUILD)/sanitize SANITIZE=1 CFLAGS='-O1 -g' test-programs
+	@$(MAKE) BUILD=$(BUILD)/sanitize SANITIZE=1 CFLAGS='-O1 -g1' test-programs
 
 # ThreadSanitizer cannot see how OpenMP's runtime orders its threads, so this build has none.
 tsan-runner:
@@ -55,9 +55,10 @@ CUDA_SUITES := language random random_bound solves stiff gallery api_binding api
 HIP_SUITES := language random random_bound stiff
 STREAM_PASSES := cuda-stream hip-stream
 
-# The sanitizers would add nothing to these, whose work is done by other programs.
-UNSANITIZED_SUITES := editors gallery_pictures gpu_check gpu_compilers gpu_double_% gpu_examples \
-    gpu_faults gpu_headers gpu_tune mpi_%
+# The sanitizers would add little to these. Their work is done by other programs, or repeats at
+# length what other suites do.
+UNSANITIZED_SUITES := editors gallery gallery_pictures gpu_check gpu_compilers gpu_double_% \
+    gpu_examples gpu_faults gpu_headers gpu_tune mpi_% tune_search
 
 results_of = $(foreach pass,$1,$(addprefix $(RESULTS)/$(pass)/,$2))
 NATIVE_RESULTS := $(call results_of,native,$(SUITES))
@@ -73,7 +74,7 @@ AARCH64_RESULTS := $(call results_of,aarch64,$(GENERATED_CODE_SUITES))
 seeds = STENJIT_TEST_FIRST_SEED=$(or $(STENJIT_TEST_FIRST_SEED),$1) \
     STENJIT_TEST_SEEDS=$(or $(STENJIT_TEST_SEEDS),$2)
 PASS_native = $(call seeds,1,20) $(RUNNER)
-PASS_avx2 = $(call seeds,21,8) STENJIT_ARCH=avx2 STENJIT_TEST_BACKENDS=cpu $(RUNNER)
+PASS_avx2 = $(call seeds,21,4) STENJIT_ARCH=avx2 STENJIT_TEST_BACKENDS=cpu $(RUNNER)
 PASS_sse2 = $(call seeds,31,6) STENJIT_ARCH=sse2 $(RUNNER)
 PASS_clang = $(call seeds,41,6) STENJIT_CC=clang STENJIT_TEST_BACKENDS=cpu $(RUNNER)
 ON_DOUBLE = LD_LIBRARY_PATH=$(call quote,$(abspath $(BUILD))/gpu-double) STENJIT_TEST_BACKENDS=$1

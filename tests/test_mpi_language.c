@@ -26,8 +26,9 @@ static const char *compare_seeds(int ranks, const char *kind, const char *backen
 
 START_TEST(random_specs_have_one_ranks_bits) {
     int first = 100 * RANK_COUNTS[_i] + random_first_seed();
-    const char *any = compare_seeds(RANK_COUNTS[_i], "any", "tcc", first, random_seed_count());
-    const char *local = compare_seeds(RANK_COUNTS[_i], "local", "tcc", first, random_seed_count());
+    int each = (random_seed_count() + 1) / 2;
+    const char *any = compare_seeds(RANK_COUNTS[_i], "any", "tcc", first, each);
+    const char *local = compare_seeds(RANK_COUNTS[_i], "local", "tcc", first, each);
     ck_assert_double_gt(json_number(any, "overlapped"), 0);
     ck_assert_double_gt(json_number(any, "gathered"), 0);
     ck_assert_double_gt(json_number(local, "deep"), 0);

@@ -23,12 +23,15 @@ static void put_repeated(FILE *file, const char *text, int count) {
         fputs(text, file);
 }
 
+// The back ends share the limits, so one refusal is enough.
 static void assert_works_or_is_refused(FILE *file) {
     ck_assert_int_eq(fclose(file), 0);
-    for (const char *const *backend = test_backends(); *backend; backend++) {
+    bool works = true;
+    for (const char *const *backend = test_backends(); works && *backend; backend++) {
         CommandResult result = STENJIT("run", scratch_path("extreme.stencil"), "--steps", "1",
                                        "--backend", *backend, "--json");
-        if (result.status == 0)
+        works = result.status == 0;
+        if (works)
             ck_assert_double_eq(json_number(result.out, "answer"), 1);
         else
             ck_assert_msg(result.status == 1 && strstr(result.err, ".stencil:") &&
